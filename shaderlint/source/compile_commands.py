@@ -6,6 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
+from shaderlint.possessive import compile_possessive
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
 from shaderlint.source.paths import absolute, folder_of
@@ -54,7 +55,8 @@ def _split(command: str) -> list[str]:
     def unquote(match: re.Match[str]) -> str:
         return match[1] or (match[2] or "").replace('\\"', '"') or match[3] or ""
 
-    return [re.sub(_QUOTING, unquote, argument) for argument in re.findall(_ARGUMENT, command)]
+    quoting = compile_possessive(_QUOTING)
+    return [quoting.sub(unquote, each) for each in compile_possessive(_ARGUMENT).findall(command)]
 
 
 def _read_flags(arguments: list[str], folder: str) -> Flags:

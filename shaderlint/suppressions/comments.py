@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shaderlint.possessive import compile_possessive
 from shaderlint.source.text import SourceText
 
 Span = tuple[int, int]
@@ -49,7 +49,7 @@ def comments_and_strings(text: str, language: str | None) -> Iterator[tuple[bool
     """Each comment (True) and string (False), in order."""
     comment = r"#[^\n]*" if language in HASH_LANGUAGES else _SLASHES
     strings = "|".join(_STRINGS.get(language or "", (_DOUBLE,)))
-    for match in re.finditer(f"(?P<comment>{comment})|{strings}", text):
+    for match in compile_possessive(f"(?P<comment>{comment})|{strings}").finditer(text):
         yield match["comment"] is not None, match.span()
 
 
@@ -64,7 +64,7 @@ def read_suppressions(source: SourceText, language: str | None) -> tuple[Suppres
         if is_comment:
             found += _in_comment(source, (start, end), None)
         elif text.find("\n", start, end) >= 0:
-            for comment in re.compile(_SLASHES).finditer(text, start, end):
+            for comment in compile_possessive(_SLASHES).finditer(text, start, end):
                 found += _in_comment(source, comment.span(), (start, end))
     return _stacked(found)
 
@@ -76,7 +76,7 @@ def _in_comment(source: SourceText, comment: Span, string: Span | None) -> Itera
     lines: tuple[int, ...] = (first,) if first == last else (first, last)
     if not around.strip(" \t\\"):
         lines += (last + 1,)
-    for match in re.compile(_DIRECTIVE).finditer(source.text, *comment):
+    for match in compile_possessive(_DIRECTIVE).finditer(source.text, *comment):
         rules = tuple((match["rules"] or "").replace(",", " ").split())
         reach = None if match["file"] else lines
         yield Suppression(rules, reach, match.span(), match.span("rules"), comment, string)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from shaderlint.possessive import compile_possessive
 from shaderlint.syntax.script.tokens import ClassifiedTokens, words
 
 _KEYWORDS = words(
@@ -11,7 +12,7 @@ _KEYWORDS = words(
     "signal const enum var static await and or not true false null breakpoint"
 )
 _ENDS_OPERAND = words("NAME NUMBER STRING NODE ) ] } true false null")
-_TOKEN = re.compile(
+_TOKEN = compile_possessive(
     r"""(?:\\\n|[^\S\n]++|\#[^\n]*+)*+(?P<lines>\n(?:[^\S\n]*+(?:\#[^\n]*+)?\n)*+)?+[^\S\n]*+
     (?:\#[^\n]*+)?+
     (?:(?P<STRING>[r&^]?(?:\"\"\"(?:[^\\"]++|\\.|"(?!""))*+\"\"\"|'''(?:[^\\']++|\\.|'(?!''))*+'''

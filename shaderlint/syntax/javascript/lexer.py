@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from shaderlint.possessive import compile_possessive
 from shaderlint.syntax.plain import match_brackets
 from shaderlint.syntax.script.tokens import ClassifiedTokens, words
 
@@ -20,7 +21,7 @@ _ENDS_OPERAND = words(
 )
 _AS_BRACKET = {"${": "{", "QUOTE": "(", "UNQUOTE": ")", "ELEMENT": "(", "END_ELEMENT": ")"}
 
-_TOKEN = re.compile(
+_TOKEN = compile_possessive(
     r"""(?:\s++|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|\A\#![^\n]*+)*+
     (?:(?P<NAME>(?:[^\W\d]|[$\#])[\w$]*+)
       |(?P<NUMBER>0[xXbBoO]\w++|(?:\d[\d_]*+\.?[\d_]*+|\.\d[\d_]*+)(?:[eE][-+]?\d++)?n?)
@@ -31,11 +32,13 @@ _TOKEN = re.compile(
                  |(?:>>>|<<|>>|\*\*|&&|\|\||\?\?|[-+*/%&|^<>])=?|.))""",
     re.VERBOSE,
 )
-_PIECE = re.compile(r"(?:[^`\\$]++|\\.?|\$(?!\{))*+", re.DOTALL)
+_PIECE = compile_possessive(r"(?:[^`\\$]++|\\.?|\$(?!\{))*+", re.DOTALL)
 # Bounded, because each slash of a long line may be tried.
-_REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,1000}+/\w*")
+_REGEX = compile_possessive(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,1000}+/\w*")
 _ELEMENT = re.compile(r"<(?:>|(?!\w+\s*,|\w+\s+extends\s|[A-Z]\w*>\()[A-Za-z_$])")
-_IN_TAG = re.compile(r"""(?:[^{>"'/]++|"[^"]*+"?|'[^']*+'?|//[^\n]*+|/(?!>))*+(\{|/?>|\Z)""")
+_IN_TAG = compile_possessive(
+    r"""(?:[^{>"'/]++|"[^"]*+"?|'[^']*+'?|//[^\n]*+|/(?!>))*+(\{|/?>|\Z)"""
+)
 _IN_CHILDREN = re.compile(r"[^{<]*+(\{|</[^>]*+>?|<|\Z)")
 
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from functools import cache, cached_property
 
+from shaderlint.possessive import compile_possessive
+
 SPLICE = r"\\[ \t]*+\n"
 BLOCK_COMMENT = r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
 LINE_COMMENT = r"//[^\n]*+(?:(?<=\\)\n[^\n]*+)*+"
@@ -71,7 +73,7 @@ class Lexer:
         # A raw string ends a match, since a group inside a possessive loop is not reliable.
         string = SHARP_STRING if self.sharp else rf'(?!(?<=R){RAW_OPENING})"{STRING_TAIL}'
         skip = rf"""(?:[^{stops}/"']++|{self._comment}|{string}|(?<!\d){CHARACTER}|[/'])*+"""
-        return re.compile(rf"{skip}(?:{wanted}|{RAW_STRING}|\Z)", re.DOTALL)
+        return compile_possessive(rf"{skip}(?:{wanted}|{RAW_STRING}|\Z)", re.DOTALL)
 
     def _may_hold_raw(self, text: str, start: int, end: int) -> bool:
         return not self.sharp and text.find('R"', start, end) >= 0
@@ -96,7 +98,7 @@ class Lexer:
 
     def _tokens(self, words: str) -> re.Pattern[str]:
         gap = rf"\s*+(?:(?=[/\\])(?:{self._comment}|{SPLICE})\s*+)*+"
-        return re.compile(rf"{gap}([(),;\[\]{{}}]|{words}|{OPERATOR}|.|\Z)", re.DOTALL)
+        return compile_possessive(rf"{gap}([(),;\[\]{{}}]|{words}|{OPERATOR}|.|\Z)", re.DOTALL)
 
 
 @cache

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from shaderlint.possessive import compile_possessive
+
 Located = ast.expr | ast.stmt | ast.arg | ast.alias | ast.pattern
 
-_BOUNDARY = re.compile(
+_BOUNDARY = compile_possessive(
     r"""
     \#[^\n]*+ | \\\n
     | \"\"\"(?:[^\\"]++|\\.|"(?!""))*+(?:\"\"\")? | '''(?:[^\\']++|\\.|'(?!''))*+(?:''')?

@@ -11,7 +11,7 @@ from shaderlint.possessive import mended
 from shaderlint.syntax.preprocess.lexer import lexer
 
 SYSTEM_PYTHON = "/usr/bin/python3"
-TEXT = "/* a * b */ x = '\\\\'; // c\n/**/ y /= \"#\\\"\" 1e+3;\n#define A /* **/ 1 / 2\n"
+TEXT = '/* a * b */ x = \'\\\\\'; // c\n/**/ y /= "#\\"" 1e+3;\n#define A /* **/ 1 / 2\n'
 READ = """
 import json, sys
 from shaderlint.syntax.preprocess.lexer import lexer, split

@@ -50,8 +50,9 @@ def dispatches_in(db: Database, path: str) -> tuple[Launched, ...]:
     unit = host_unit(db, path)
     if unit is None:
         return ()
-    reader = _Reader(HostEvaluator(db))
-    return tuple(launched for site in sites_in(reader.ev, unit) for launched in reader.follow(site))
+    with HostEvaluator(db) as ev:
+        reader = _Reader(ev)
+        return tuple(launched for site in sites_in(ev, unit) for launched in reader.follow(site))
 
 
 def _calls_above(call: Expr) -> list[Expr]:

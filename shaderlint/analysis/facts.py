@@ -214,8 +214,14 @@ class Usage:
     runs: tuple[Run, ...]
     all_runs_known: bool
     """No indirect or unlinked dispatch may reach the kernel."""
-    reads: int
-    """The ids that the kernel may depend on. With MURKY, any."""
+    seen_ids: int
+    """Those that are plainly in use."""
+    hidden_ids: Callable[[], int]
+    """Any others that the kernel may depend on; with MURKY, all. This reads the whole kernel."""
+
+    def may_read(self, ids: int) -> bool:
+        """Whether the kernel may depend on one of some ids."""
+        return bool(self.seen_ids & ids or self.hidden_ids() & (ids | MURKY))
 
 
 class MissingKernel(NamedTuple):

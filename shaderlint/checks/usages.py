@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from shaderlint.analysis.device.kernels import (
@@ -136,7 +137,7 @@ def usages_in(db: Database, root: str) -> tuple[Usage, ...]:
             kernel,
             tuple(runs),
             known.all_known and not any(run.dispatch.indirect for run in runs),
-            _reads(db, key, kernel, runs),
+            *_reads(db, key, kernel, runs),
         )
         for key, kernel, runs in groups.values()
     )
@@ -150,7 +151,9 @@ def _has_own_size(kernel: Kernel) -> bool:
     return kernel.size is not None and all(axis.value is not None for axis in kernel.size)
 
 
-def _reads(db: Database, key: KernelKey, kernel: Kernel, runs: list[Run]) -> int:
+def _reads(
+    db: Database, key: KernelKey, kernel: Kernel, runs: list[Run]
+) -> tuple[int, Callable[[], int]]:
     """The whole kernel is read only where an axis that matters was not seen in use already."""
     seen = 0
     for read in kernel.behaviour.id_reads:
@@ -164,4 +167,4 @@ def _reads(db: Database, key: KernelKey, kernel: Kernel, runs: list[Run]) -> int
         needed |= LOCAL[axis] if any(size[axis].value != 1 for size in sizes) else 0
         needed |= GROUP[axis] if any(run.counts[axis].value != 1 for run in runs) else 0
     settled = seen and not needed & ~seen
-    return seen if settled else seen | ids_read_by(db, key)
+    return seen, (lambda: 0) if settled else partial(ids_read_by, db, key)

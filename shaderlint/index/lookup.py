@@ -318,7 +318,7 @@ def _has_body(definition: Definition) -> bool:
     if isinstance(definition, Variable):
         declarator = definition.declarator
         return declarator is not None and "extern" not in declarator.qualifiers
-    return isinstance(definition, Function) and definition.body is not None
+    return isinstance(definition, Function) and definition.has_body
 
 
 def _head(definition: Definition) -> Sequence[str]:

@@ -16,6 +16,8 @@ class Dialect(NamedTuple):
     shares_objects: bool = False
     """A callee can change the fields of an object that it is passed."""
     tail_returns: bool = False
+    declares_in_values: bool = False
+    """A pattern after the `=` can bind a name that no type stands before."""
 
 
 DIALECTS = {
@@ -25,7 +27,7 @@ DIALECTS = {
     "wgsl": Dialect(shader=True),
     "cpp": Dialect(),
     "csharp": Dialect(shares_objects=True),
-    "rust": Dialect(explicit_this=True, tail_returns=True),
+    "rust": Dialect(explicit_this=True, tail_returns=True, declares_in_values=True),
     "gdscript": Dialect(shares_objects=True),
     "javascript": Dialect(
         float_division=True, script=True, explicit_this=True, shares_objects=True
@@ -34,6 +36,7 @@ DIALECTS = {
         float_division=True,
         script=True,
         assignment_declares=True,
+        declares_in_values=True,
         explicit_this=True,
         shares_objects=True,
     ),

@@ -58,7 +58,7 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
     if not usage.runs or not usage.all_runs_known:
         return
     for axis in range(3):
-        if usage.reads & axis_ids(axis) and all(
+        if usage.seen_ids & axis_ids(axis) and all(
             constants(run.size)[axis] == constants(run.counts)[axis] == 1 for run in usage.runs
         ):
             yield from _check_axis(usage, axis)

@@ -63,19 +63,19 @@ from shaderlint.rules.support.scenes import Scene, axes_in, axes_text, scenes, t
 
 def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
     behaviour = usage.kernel.behaviour
-    if usage.reads & MURKY or not behaviour.complete:
+    writes = outputs(behaviour)
+    if not behaviour.complete or not writes or _only_counts(behaviour, writes):
         return
     for scene in scenes(usage):
-        threads = [axis for axis in axes_in(~usage.reads) if scene.is_wide(axis)]
+        threads = [
+            axis for axis in range(3) if scene.is_wide(axis) and not usage.may_read(LOCAL[axis])
+        ]
         groups = [
             axis
-            for axis in axes_in(~usage.reads, GROUP)
+            for axis in axes_in(~usage.seen_ids, GROUP)
             if scene.run and _is_several(scene.run.counts[axis], axis)
+            if not usage.may_read(GROUP[axis])
         ]
-        if not (threads or groups) or not (writes := outputs(behaviour)):
-            continue
-        if _only_counts(behaviour, writes):
-            return
         if threads and not behaviour.uses_waves and not _draws_tickets(behaviour, ANY_LOCAL):
             if not _has_a_narrower_cause(usage, scene, threads):
                 yield _same_threads(scene, threads, writes)

@@ -42,7 +42,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shaderlint.analysis.facts import Usage
-from shaderlint.analysis.symbolic.terms import ANY_GROUP, MURKY, PER_THREAD
+from shaderlint.analysis.symbolic.terms import ANY_GROUP, PER_THREAD
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.reporting import variant_note
@@ -56,12 +56,12 @@ _WAVE32 = 32
 
 
 def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
-    if not usage.reads & (PER_THREAD | MURKY) and not usage.kernel.behaviour.uses_waves:
-        return
     for shape in shapes(usage):
         # Multiples of 32 on 64-wide hardware are left to the next rule.
         if shape.threads % _WAVE32 == 0 or not shape.fits_limits(context):
             continue
+        if not usage.kernel.behaviour.uses_waves and not usage.may_read(PER_THREAD):
+            return
         waves = sorted({width for target in shape.targets(context) for width in target.waves})
         narrowest = max(target.waves[0] for target in shape.targets(context))
         if shape.threads % narrowest and (shape.threads > 1 or _wastes_lone_thread(shape, usage)):
@@ -93,7 +93,7 @@ def _finding(shape: Shape, usage: Usage, context: Context, waves: list[int]) -> 
         or usage.kernel.stage != "compute"
         or not shape.way.is_certain
         or (shape.most_groups() or _FEW_GROUPS + 1) <= _FEW_GROUPS
-        or not usage.reads & (ANY_GROUP | MURKY)
+        or not usage.may_read(ANY_GROUP)
         or _also_fills_waves(usage, context, waves[0])
     )
     return Finding(

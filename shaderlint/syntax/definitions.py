@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shaderlint.lazy import lazy
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
 from shaderlint.syntax.code import Block, Code
@@ -44,7 +45,7 @@ class Function(Definition):
     def head(self) -> Code:
         """The code that the signature's nodes belong to."""
 
-    @property
+    @lazy
     def signature(self) -> Signature | None:
         node = self.head.node
         return node if isinstance(node, Signature) else None
@@ -53,6 +54,10 @@ class Function(Definition):
     @abstractmethod
     def body(self) -> Block | None:
         """None for a prototype."""
+
+    @property
+    def has_body(self) -> bool:
+        return self.body is not None
 
 
 class Variable(Definition):

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 
+from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.syntax.code import Block, Code, Tokens
 from shaderlint.syntax.definitions import (
@@ -88,11 +88,11 @@ class TextTokens(Tokens):
         self._find_spans = spans
         self._embedded = embedded
 
-    @cached_property
+    @lazy
     def spans(self) -> Spans:
         return self._find_spans()
 
-    @cached_property
+    @lazy
     def partners(self) -> dict[int, int]:
         return match_brackets(self.texts)
 
@@ -181,11 +181,11 @@ class PlainFunction(_Named, Function):
         self._make_head = head
         self._make_body = body
 
-    @cached_property
+    @lazy
     def head(self) -> Code:
         return self._make_head()
 
-    @cached_property
+    @lazy
     def body(self) -> Block | None:
         return self._make_body()
 
@@ -204,11 +204,11 @@ class PlainVariable(_Named, Variable):
         super().__init__(name, scope, path, place)
         self._make_code = code
 
-    @cached_property
+    @lazy
     def code(self) -> Code:
         return self._make_code()
 
-    @cached_property
+    @lazy
     def declarator(self) -> Declarator | None:
         node = self.code.node
         for found in node.declarators if isinstance(node, Declare) else (node,):
@@ -233,11 +233,11 @@ class PlainRecord(_Named, Record):
         self._make_bases = bases
         self._make_fields = fields
 
-    @cached_property
+    @lazy
     def bases(self) -> Sequence[str]:
         return self._make_bases()
 
-    @cached_property
+    @lazy
     def fields(self) -> Sequence[Variable]:
         return self._make_fields()
 
@@ -281,7 +281,7 @@ class PlainUnit(Unit):
     def top_level(self) -> Function | None:
         return self._top_level
 
-    @cached_property
+    @lazy
     def imports(self) -> Mapping[str, Import]:
         return self._find_imports()
 

@@ -93,7 +93,7 @@ class _Walk:
             self._ev.memory.shared[node.name] = Local(node.name, expr.frame, expr.step, node)
         elif isinstance(node, ir.Unary) and node.operator == "&" and mode == "read":
             self._indices(expr.at(node.operand))
-        elif isinstance(node, ir.Index | ir.Member | ir.Name) or _dereferences(node):
+        elif isinstance(node, (ir.Index, ir.Member, ir.Name)) or _dereferences(node):
             self._record(expr, self._ev.memory.locate(expr), mode, stored)
             self._indices(expr)
         else:
@@ -103,13 +103,13 @@ class _Walk:
     def _indices(self, access: Expr) -> None:
         """Look inside an access path, and value the id that it may name."""
         node, above = access.node, access.node
-        while isinstance(node, ir.Index | ir.Member):
+        while isinstance(node, (ir.Index, ir.Member)):
             for index in node.indices if isinstance(node, ir.Index) else ():
                 self._expression(access.at(index), "read")
             if isinstance(node, ir.Member) and node.name in device.ID_NAMES:
                 break
             node, above = node.base, node
-        if isinstance(node, ir.Name | ir.Member):
+        if isinstance(node, (ir.Name, ir.Member)):
             if survey.word_traits(node.name) & survey.IDS:
                 self._ev.whole(access.at(above))
         else:

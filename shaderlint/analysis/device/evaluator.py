@@ -190,7 +190,7 @@ class DeviceEvaluator(Evaluator):
 
     def library_value(self, call: Expr, path: Path) -> Term:
         node = call.node
-        assert isinstance(node, ir.Call | ir.Construct)
+        assert isinstance(node, (ir.Call, ir.Construct))
         name = callee_name(node) if isinstance(node, ir.Call) else ""
         operands = list(node.arguments)
         if isinstance(node, ir.Call) and isinstance(node.callee, ir.Member):

@@ -62,9 +62,15 @@ def function_key(found: Found) -> FunctionKey:
 def kernel_at(db: Database, key: KernelKey) -> Kernel | None:
     if isinstance(key, EntryKey):
         entry = _entry(db, key)
-        return _of_entry(db, key.source, entry) if entry else None
+        if entry is None:
+            return None
+        with DeviceEvaluator(db, entry.unit) as ev:
+            return _of_entry(ev, key.source, entry)
     found = _function(db, key)
-    return _of_function(db, found, key.embedded) if found else None
+    if found is None:
+        return None
+    with DeviceEvaluator(db, found.unit, is_hip(db, found.unit.path)) as ev:
+        return _of_function(ev, found, key.embedded)
 
 
 @query
@@ -77,8 +83,8 @@ def ids_read_by(db: Database, key: KernelKey) -> int:
     embedded = key.source.embedded if isinstance(key, EntryKey) else key.embedded
     if found is None or (embedded and embedded.gaps not in ("", "unseen")):
         return MURKY
-    ev = DeviceEvaluator(db, found.unit)
-    return ids_read(ev, ev.calls.root(found))
+    with DeviceEvaluator(db, found.unit) as ev:
+        return ids_read(ev, ev.calls.root(found))
 
 
 @query
@@ -89,7 +95,7 @@ def kernel_functions(db: Database, path: str) -> tuple[FunctionKey, ...]:
         function_key(Found(function, unit))
         for function in (unit.mentioning(KERNEL_QUALIFIER) if unit else ())
         if unit and isinstance(function, Function) and KERNEL_QUALIFIER in function.head.texts
-        if function.body is not None and function in unit.named(function.name)
+        if function.has_body and function in unit.named(function.name)
     )
 
 
@@ -103,7 +109,7 @@ def embedded_functions(db: Database, source: ShaderSource) -> tuple[FunctionKey,
         function_key(Found(function, unit))._replace(unit=source.path, embedded=source.embedded)
         for function in (unit.mentioning(KERNEL_QUALIFIER) if unit else ())
         if unit and isinstance(function, Function) and KERNEL_QUALIFIER in function.head.texts
-        if function.body is not None and function in unit.named(function.name)
+        if function.has_body and function in unit.named(function.name)
     )
 
 
@@ -158,8 +164,7 @@ def _triple(axes: list[Term | None]) -> Triple:
     return axes[0] or ONE, axes[1] or ONE, axes[2] or ONE
 
 
-def _of_entry(db: Database, source: ShaderSource, entry: EntryPoint) -> Kernel:
-    ev = DeviceEvaluator(db, entry.unit)
+def _of_entry(ev: DeviceEvaluator, source: ShaderSource, entry: EntryPoint) -> Kernel:
     function, embedded = entry.function, source.embedded
     outside = ev.calls.outside(entry.unit, function.scope if function else ())
     axes: list[Term | None] = [None, None, None]
@@ -195,7 +200,8 @@ def _of_entry(db: Database, source: ShaderSource, entry: EntryPoint) -> Kernel:
         conflicting_size=conflict,
         function_place=name_place,
         size_is_literal=all(
-            _is_literal(size) and (not embedded or _is_as_written(db, size)) for size in entry.sizes
+            _is_literal(size) and (not embedded or _is_as_written(ev.db, size))
+            for size in entry.sizes
         ),
         declared_size=declared,
     )
@@ -207,17 +213,16 @@ def is_hip(db: Database, path: str) -> bool:
     return path.lower().endswith(".hip") or any(path in files_with(db, word) for word in words)
 
 
-def _of_function(db: Database, found: Found, embedded: Embedded | None) -> Kernel:
+def _of_function(ev: DeviceEvaluator, found: Found, embedded: Embedded | None) -> Kernel:
     function = found.definition
     assert isinstance(function, Function)
-    ev = DeviceEvaluator(db, found.unit, is_hip(db, found.unit.path))
     frame = ev.calls.root(found)
     attributes = function.signature.attributes if function.signature else ()
     bounds = [a.arguments[0] for a in attributes if a.name == "__launch_bounds__" and a.arguments]
     return Kernel(
         root=function.path,
         entry=function.name,
-        language="hip" if is_hip(db, found.unit.path) else "cuda",
+        language="hip" if is_hip(ev.db, found.unit.path) else "cuda",
         stage="compute",
         name_place=function.place,
         size=None,

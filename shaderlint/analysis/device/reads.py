@@ -29,7 +29,7 @@ def _of_frame(ev: DeviceEvaluator, frame: Frame) -> int:
         ev.effort.steps += 1
         if ev.effort.steps >= limits.MAX_EVALUATION_STEPS or "asm" in step.code.texts:
             return MURKY
-        if isinstance(step.code.node, ir.Unparsed):
+        if ids & MURKY or isinstance(step.code.node, ir.Unparsed):
             return MURKY
         ids |= _of_expression(ev, point.expr)
         for function in step.code.functions:
@@ -43,7 +43,7 @@ def _of_expression(ev: DeviceEvaluator, expr: Expr) -> int:
         return 0
     if isinstance(node, ir.Assign) and not node.operator and isinstance(node.target, ir.Name):
         return _of_expression(ev, expr.at(node.value))
-    if isinstance(node, ir.Name | ir.Member | ir.Index) and (root := root_of(node)):
+    if isinstance(node, (ir.Name, ir.Member, ir.Index)) and (root := root_of(node)):
         # A value that was not followed hides nothing: the statements that made it are counted.
         ids = ev.whole(expr).ids & ~MURKY
         inner = (n for n in node.walk() if isinstance(n, ir.Index) and n.first == root.first)

@@ -108,7 +108,7 @@ class Survey:
             for function in self._unit.named(name):
                 if not isinstance(function, Function):
                     continue
-                if function.body is None:
+                if not function.has_body:
                     # Its body may be in another file.
                     does |= IDS | STORES if "__device__" in function.head.texts else 0
                     continue

@@ -122,7 +122,7 @@ def _outermost_string(literal: Expr) -> Expr:
         node, above = chain[position], chain[position - 1] if position else None
         joins = isinstance(node, ir.Binary) and node.operator in ("+", "%")
         rewrites = isinstance(node, ir.Call) and callee_name(node) in scripts.REWRITERS
-        is_callee = isinstance(node, ir.Member | ir.Construct) and isinstance(
+        is_callee = isinstance(node, (ir.Member, ir.Construct)) and isinstance(
             above, ir.Call | ir.Member
         )
         if joins or rewrites or isinstance(node, ir.Template):

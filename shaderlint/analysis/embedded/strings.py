@@ -172,7 +172,7 @@ class Strings:
         return [Spelling((piece,), name.held) for piece, name in found if piece]
 
     def _is_number(self, expr: Expr) -> bool:
-        is_arithmetic = isinstance(expr.node, ir.Number | ir.Binary)
+        is_arithmetic = isinstance(expr.node, (ir.Number, ir.Binary))
         return is_arithmetic and self._ev.value(expr).value is not None
 
     def _from_outside(self, expr: Expr, variable: Stored, held: Held) -> list[Spelling]:

@@ -22,7 +22,7 @@ LENGTHS = frozenset({"Length", "length", "Count", "size", "len"})
 def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | None:
     """Where a part of a constructor's or an initialiser list's result comes from."""
     node = made.node
-    assert isinstance(node, ir.Call | ir.Construct)
+    assert isinstance(node, (ir.Call, ir.Construct))
     if not path or path == (WHOLE,):
         return None
     part, rest = path[0], path[1:]

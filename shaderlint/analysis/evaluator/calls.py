@@ -29,15 +29,18 @@ def _parameters(found: Found) -> tuple[ir.Declarator, ...] | None:
     signature = found.definition.signature
     if signature is None:
         return None
-    return tuple(p for p in signature.parameters if p.name or not p.type or p.type.name != "void")
+    parameters = signature.parameters
+    if len(parameters) == 1 and not parameters[0].name:
+        return () if parameters[0].type and parameters[0].type.name == "void" else parameters
+    return parameters
 
 
 def _has_body(found: Found) -> bool:
-    return isinstance(found.definition, Function) and found.definition.body is not None
+    return isinstance(found.definition, Function) and found.definition.has_body
 
 
 def _spelling(found: Found) -> tuple[str, ...]:
-    return tuple(p.type.name if p.type else "" for p in _parameters(found) or ())
+    return tuple([p.type.name if p.type else "" for p in _parameters(found) or ()])
 
 
 def _fit(parameter: Type, argument: Type) -> int:
@@ -66,7 +69,8 @@ class Calls:
         self._count += 1
         dialect = DIALECTS[unit.language]
         flow = flow_of(function, dialect) if function else Flow(None, dialect)
-        frame = Frame(self._count, unit, dialect, scope, flow, function)
+        name = function.name if function else ""
+        frame = Frame(self._count, unit, dialect, scope, flow, function, name)
         if dialect.script and function is not unit.top_level:
             frame.closure = self.script(unit)
         return frame
@@ -171,7 +175,7 @@ class Calls:
     def functions(self, callee: Expr) -> list[Found]:
         """What an expression names, where it is used as a function."""
         node, frame = callee.node, callee.frame
-        if isinstance(node, ir.Unary | ir.Cast):
+        if isinstance(node, (ir.Unary, ir.Cast)):
             return self.functions(callee.at(node.operand))
         if isinstance(node, ir.Name):
             local = (
@@ -194,7 +198,7 @@ class Calls:
 
     def best(self, call: Expr, named: list[Found]) -> list[Found]:
         fitting = [found for found in named if self.accepts(call, found, named)]
-        if len({_spelling(found) for found in fitting}) > 1:
+        if len(fitting) > 1 and len({_spelling(found) for found in fitting}) > 1:
             scores = [self._score(call, found) for found in fitting]
             fitting = [f for f, score in zip(fitting, scores, strict=True) if score == max(scores)]
         return fitting
@@ -220,11 +224,16 @@ class Calls:
         if DIALECTS[found.unit.language].script:
             return True
         count = len(self._given(call, found))
-        twins = [o for o in (found, *overloads) if _spelling(o) == _spelling(found)]
-        needed = min(sum(p.value is None for p in _parameters(twin) or ()) for twin in twins)
+        if count == len(parameters):
+            return True
         assert isinstance(found.definition, Function)
         variadic = not {"...", "params"}.isdisjoint(found.definition.head.texts)
-        return needed - variadic <= count and (variadic or count <= len(parameters))
+        if count > len(parameters):
+            return variadic
+        spelling = _spelling(found)
+        twins = [other for other in (found, *overloads) if _spelling(other) == spelling]
+        needed = min(sum(p.value is None for p in _parameters(twin) or ()) for twin in twins)
+        return needed - variadic <= count
 
     def _score(self, call: Expr, found: Found) -> int:
         head, types = self.root(found), self._ev.types
@@ -248,10 +257,9 @@ class Calls:
         return self.with_body(self.candidates(call))
 
     def with_body(self, declarations: list[Found]) -> Found | None:
-        candidates = sorted(declarations, key=lambda found: not _has_body(found))
-        if not candidates or len({_spelling(found) for found in candidates}) > 1:
+        if not declarations or (declarations[1:] and len(set(map(_spelling, declarations))) > 1):
             return None
-        best = candidates[0]
+        best = next(filter(_has_body, declarations), declarations[0])
         assert isinstance(best.definition, Function)
         if _has_body(best) or best.unit.language != "cpp":
             return best if _has_body(best) else None
@@ -325,7 +333,7 @@ class Calls:
             callee = node.callee
             if isinstance(callee, ir.Member) and self._ev.scoped(call.at(callee)) is None:
                 frame.receiver = call.at(callee.base)
-            if isinstance(callee, ir.Name | ir.Member):
+            if isinstance(callee, (ir.Name, ir.Member)):
                 self.bind_templates(frame, [call.at(given) for given in callee.type_arguments])
         return frame
 

@@ -196,7 +196,7 @@ class Conditions:
         return held
 
     def _in_range(self, each: Expr) -> Term:
-        assert isinstance(each.node, ir.Declare | ir.Unparsed) and each.step.parent is not None
+        assert isinstance(each.node, (ir.Declare, ir.Unparsed)) and each.step.parent is not None
         collection = each.node.declarators[0].value if each.node.children() else None  # type: ignore[union-attr]
         if not isinstance(collection, ir.Call) or callee_name(collection) != "range":
             return TRUE
@@ -255,7 +255,7 @@ class Conditions:
             if name.endswith(("_" + ending, "are" + ending)) and call.arguments[1:]:
                 left, right = (self._ev.value(statement.at(a)) for a in call.arguments[:2])
                 return apply(operator, left, right, origin=statement.origin)
-        if isinstance(first, ir.Binary | ir.Unary) and "false" not in name:
+        if isinstance(first, (ir.Binary, ir.Unary)) and "false" not in name:
             term = self._ev.truth(statement.at(first))
             return term if term.value is None else TRUE
         return TRUE

@@ -9,7 +9,7 @@ from shaderlint import limits
 
 
 class Effort:
-    """Entered for each step back from a value; says whether that step is allowed."""
+    """Counts the steps back from a value."""
 
     def __init__(self, most_steps: int) -> None:
         self._most_steps = most_steps
@@ -20,16 +20,14 @@ class Effort:
         self.shortcuts = 0
         """Rises whenever a glance leaves something unknown that more work might find."""
 
-    def __enter__(self) -> bool:
+    def descend(self) -> bool:
+        """Whether one more step is allowed. Either way, the caller takes 1 off `depth` after it."""
         self.depth += 1
         self.steps += 1
         if 0 < self.glance_ends < self.steps:
             self.shortcuts += 1
             return False
         return self.depth < limits.MAX_VALUE_DEPTH and self.steps < self._most_steps
-
-    def __exit__(self, *_: object) -> None:
-        self.depth -= 1
 
     @contextmanager
     def glance(self, steps: int = limits.MAX_GLANCE_STEPS) -> Iterator[None]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shaderlint.languages.dialects import ASSERTION_WORDS, EXIT_CALLS, Dialect
+from shaderlint.lazy import lazy
 from shaderlint.syntax.code import Block, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.definitions import Function
-from shaderlint.syntax.ir import Jump
+from shaderlint.syntax.ir import Declarator, Jump
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.writes import Write
@@ -25,6 +28,8 @@ _JUMPS = {
     "break": BREAKS,
     "continue": CONTINUES,
 }
+
+_ASSERTION = re.compile("|".join(ASSERTION_WORDS))
 
 
 class Arm(NamedTuple):
@@ -105,11 +110,14 @@ def lone_step(code: Code) -> Step:
 class Flow:
     def __init__(self, function: Function | None, dialect: Dialect) -> None:
         self._count = 0
-        self._tail_returns = dialect.tail_returns
+        self._function = function
+        self.dialect = dialect
         self.codes: list[Step] = []
         self._holding: dict[str, list[Step]] = {}
         self._words: list[frozenset[str]] = []
         self.writers: dict[str, list[Step]] = {}
+        self.declarers: dict[str, dict[Step | None, list[Step]]] = {}
+        """For a name, the statements of each scope that may declare it."""
         self.root = self._new("block", None)
         self.head = lone_step(function.head) if function else self.root
         body = function.body if function else None
@@ -121,6 +129,11 @@ class Flow:
         self.words: frozenset[str] = frozenset().union(*self._words)
         self.returns = [step for step in self.codes if step.jumps & RETURNS]
         self.nesting = [step for step in self.codes if step.code.functions]
+
+    @lazy
+    def parameters(self) -> tuple[Declarator, ...]:
+        signature = self._function.signature if self._function else None
+        return signature.parameters if signature else ()
 
     def holding(self, word: str) -> list[Step]:
         """The simple statements that have a token, in order."""
@@ -163,7 +176,8 @@ class Flow:
         return self._fill(self._new("block", parent), statements)
 
     def _code(self, parent: Step, code: Code, jump: int = 0) -> Step:
-        step = self._new("code", parent)
+        self._count += 1
+        step = Step("code", parent, self._count)
         step.code, step.jumps, step.stops = code, jump, jump & ~ASSERTS
         self.codes.append(step)
         self._words.append(frozenset(code.texts))
@@ -175,13 +189,13 @@ class Flow:
             return 0
         if texts[0] in _JUMPS:
             return _JUMPS[texts[0]]
-        if is_last and (self._sole or self._tail_returns) and isinstance(code.node, Jump):
+        if is_last and (self._sole or self.dialect.tail_returns) and isinstance(code.node, Jump):
             return _JUMPS[code.node.kind]
         name = texts[2] if len(texts) > 3 and texts[1] in (".", "::") else texts[0]
         if name in EXIT_CALLS and "=" not in texts:
             return THROWS
         name = (texts[0] + name).lower()
-        if not any(word in name for word in ASSERTION_WORDS):
+        if not _ASSERTION.search(name):
             return 0
         # `assert(false)` marks a way that is never taken.
         first = texts[texts.index("(") + 1 :][:2] if "(" in texts else ()
@@ -266,8 +280,7 @@ class Flow:
         self._adopt(parent, scope)
 
 
-def _number(step: Step) -> int:
-    return step.number
+_number = attrgetter("number")
 
 
 def earlier(steps: list[Step], number: int) -> int:

@@ -32,6 +32,7 @@ class Frame:
     scope: tuple[str, ...]
     flow: Flow
     function: Function | None = None
+    name: str = ""
     call: Expr | None = None
     """The call that made it; None where the callers are not known."""
     arguments: dict[str, Expr] = field(default_factory=dict)
@@ -43,19 +44,13 @@ class Frame:
     """Its parameters are left as symbols, to see what depends on them."""
     depth: int = 0
     origin: Origin | None = None
-    bindings: dict[tuple[Step, str], Local | None] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return self.function.name if self.function else ""
 
     @property
     def parameters(self) -> tuple[ir.Declarator, ...]:
-        signature = self.function.signature if self.function else None
-        return signature.parameters if signature else ()
+        return self.flow.parameters
 
     def in_head(self, node: ir.Node) -> Expr:
-        return Expr(node, self.flow.head, self)
+        return _make(Expr, (node, self.flow.head, self))
 
 
 class Point(NamedTuple):
@@ -128,4 +123,4 @@ Variable = Local | Stored
 
 def callee_name(call: ir.Call | ir.Launch) -> str:
     callee = call.callee
-    return callee.name if isinstance(callee, ir.Name | ir.Member) else ""
+    return callee.name if isinstance(callee, (ir.Name, ir.Member)) else ""

@@ -31,7 +31,7 @@ def _operands(call: Expr) -> list[Expr]:
     operands, callee = list(call.node.arguments), call.node.callee
     if isinstance(callee, ir.Member):
         base = callee.base
-        if not (isinstance(base, ir.Name | ir.Member) and base.name in NAMESPACES):
+        if not (isinstance(base, (ir.Name, ir.Member)) and base.name in NAMESPACES):
             operands.insert(0, base)
     return [call.at(operand) for operand in operands]
 

@@ -38,6 +38,11 @@ def _same_part(one: Part, other: Part) -> bool | None:
     return None if isinstance(one, Term) or isinstance(other, Term) else False
 
 
+def _any_within(steps: list[Step], outer: Step) -> bool:
+    at = earlier(steps, outer.number)
+    return at < len(steps) and steps[at].number <= outer.end
+
+
 class Reaching:
     def __init__(self, evaluator: Evaluator) -> None:
         self._ev = evaluator
@@ -46,17 +51,35 @@ class Reaching:
 
     def at(self, expr: Expr, variable: Variable, path: Path) -> src.Source:
         """The source of a variable as an expression reads it."""
-        step, frame = expr.step, expr.frame
-        if step.number > 0 and step in self.candidates(frame, variable):
+        _, step, frame = expr
+        candidates = self.candidates(frame, variable)
+        if not candidates:
+            return self._initial(frame, variable, path)
+        if len(candidates) == 1 and type(variable) is Local and variable.frame is frame:
+            if candidates[0] is variable.step and step.number > variable.step.number:
+                # Only its declaration writes it, so every reader gets the same.
+                source = self._before.get((variable, path))
+                if source is None:
+                    source = self._before[variable, path] = self.before(expr.point, variable, path)
+                return source
+        if step.number > 0 and step in candidates:
             if found := self._within(expr.point, expr.node.first, variable, path):
                 return found
         return self.before(expr.point, variable, path)
+
+    def _initial(self, frame: Frame, variable: Variable, path: Path) -> src.Source:
+        key = frame, variable, path
+        source = self._known.get(key)
+        if source is None:
+            source = self._known[key] = src.Initial(variable, path, frame)
+        return source
 
     def before(self, point: Point, variable: Variable, path: Path) -> src.Source:
         passed: list[object] = []
         source = self._search(point, variable, path, passed)
         # Or each of a function's readers would go back over all the statements before it.
-        self._before.update(dict.fromkeys(passed, source))
+        for key in passed:
+            self._before[key] = source
         return source
 
     def _search(
@@ -80,9 +103,10 @@ class Reaching:
             step = parent
             if step.irregular and any(self._inside(Point(step, frame), variable, path)):
                 return self._lost(Point(step, frame), variable, path)
-            if step.kind == "loop" and (found := self._carried(Point(step, frame), variable, path)):
-                return found
-        return self._remember(src.Initial(variable, path, frame), frame, variable, path)
+            if step.kind == "loop" and _any_within(candidates, step):
+                if found := self._carried(Point(step, frame), variable, path):
+                    return found
+        return self._initial(frame, variable, path)
 
     def at_exit(self, frame: Frame, variable: Variable, path: Path) -> src.Source:
         flow = frame.flow

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from shaderlint.analysis.evaluator import sources as src
@@ -51,7 +52,7 @@ class Type(NamedTuple):
 
     @property
     def scalar(self) -> Type:
-        return self._replace(width=1, name="")
+        return _unnamed(self.kind, 1, self.bytes)
 
     @property
     def object(self) -> Type:
@@ -67,6 +68,7 @@ UNKNOWN = Type()
 STRING = Type("string")
 
 
+@lru_cache(maxsize=4096)
 def numeric(name: str) -> Type | None:
     found = numeric_type(name)
     if found is None:
@@ -79,6 +81,8 @@ class Types:
     def __init__(self, evaluator: Evaluator) -> None:
         self._ev = evaluator
         self._known: dict[Expr | Variable, Type] = {}
+        self._declared: dict[Variable, Type] = {}
+        self._constructed: dict[Expr, Type | None] = {}
         self._depth = 0
 
     def of(self, expr: Expr) -> Type:
@@ -96,15 +100,14 @@ class Types:
 
     def _infer(self, expr: Expr) -> Type:
         node = expr.node
+        if type(node) is ir.Name:
+            return self._of_name(expr, node)
+        if type(node) is ir.Number:
+            return _unnamed(node.kind, 1, 0)
         match node:
-            case ir.Number():
-                return Type("", node.kind, 1)
-            case ir.Text() | ir.Template():
-                return STRING
-            case ir.Name(name="this"):
-                return self.of_record(self._ev.names.own_class(expr.frame))
-            case ir.Name():
-                return self._of_name(expr, node)
+            case ir.Binary():
+                left, right = self.of(expr.at(node.left)), self.of(expr.at(node.right))
+                return right if node.operator == "," else _combined(node.operator, left, right)
             case ir.Member():
                 if root_of(node) is node:
                     return self.of_variable(self._ev.names.variable(expr))
@@ -120,9 +123,8 @@ class Types:
                 if node.operator == "&":
                     return Type("*", element=operand, pointer=True)
                 return operand.element or operand if node.operator == "*" else operand
-            case ir.Binary():
-                left, right = self.of(expr.at(node.left)), self.of(expr.at(node.right))
-                return right if node.operator == "," else _combined(node.operator, left, right)
+            case ir.Text() | ir.Template():
+                return STRING
             case ir.Conditional():
                 then, otherwise = self.of(expr.at(node.then)), self.of(expr.at(node.otherwise))
                 return then if then.name or then.width > otherwise.width else otherwise
@@ -135,6 +137,8 @@ class Types:
         return UNKNOWN
 
     def _of_name(self, expr: Expr, node: ir.Name) -> Type:
+        if node.name == "this":
+            return self.of_record(self._ev.names.own_class(expr.frame))
         variable = self._ev.names.variable(expr)
         if isinstance(variable, Local):
             return self.of_variable(variable)
@@ -156,7 +160,7 @@ class Types:
         for found in self._ev.calls.candidates(expr)[:1]:
             return self.returned(self._ev.calls.root(found))
         gives_named = name in _MAKERS or name in OBJECT_FINDERS
-        if gives_named and isinstance(callee, ir.Name | ir.Member) and callee.type_arguments:
+        if gives_named and isinstance(callee, (ir.Name, ir.Member)) and callee.type_arguments:
             return self.named(expr.at(callee.type_arguments[0]))
         if isinstance(callee, ir.Member) and name in dialects.UNWRAPPING_METHODS:
             return self.of(expr.at(callee.base))
@@ -176,6 +180,11 @@ class Types:
 
     def constructed(self, call: Expr) -> Type | None:
         """The type that a call makes, where its callee is a type."""
+        if call not in self._constructed:
+            self._constructed[call] = self._made_by(call)
+        return self._constructed[call]
+
+    def _made_by(self, call: Expr) -> Type | None:
         assert isinstance(call.node, ir.Call)
         callee = call.node.callee
         if isinstance(callee, ir.TypeName):
@@ -211,10 +220,14 @@ class Types:
 
     def declared(self, variable: Variable) -> Type:
         """The type that is written in the declaration, which values are converted to."""
-        declaration = self._ev.declaration(variable)
-        if declaration is None or not isinstance(declaration.node, ir.Declarator):
-            return UNKNOWN
-        return self.of(declaration)
+        known = self._declared.get(variable)
+        if known is None:
+            declaration = self._ev.declaration(variable)
+            known = self.of(declaration) if declaration else UNKNOWN
+            # Inside another inference, unknown may only mean that this one is under way.
+            if known is not UNKNOWN or not self._depth:
+                self._declared[variable] = known
+        return known
 
     def _of_variable(self, variable: Variable) -> Type:
         declared = self.declared(variable)
@@ -248,7 +261,7 @@ class Types:
     def _of_out_variable(self, declaration: Expr) -> Type | None:
         """In `AddComputePass<T>(name, out var data)` and its kin, the variable is a T."""
         for node in declaration.step.code.node.walk():
-            if isinstance(node, ir.Call) and isinstance(node.callee, ir.Name | ir.Member):
+            if isinstance(node, ir.Call) and isinstance(node.callee, (ir.Name, ir.Member)):
                 given = node.callee.type_arguments
                 inside = (n for each in node.arguments for n in (each, *each.children()))
                 if len(given) == 1 and declaration.node in inside:
@@ -262,7 +275,7 @@ class Types:
                 continue
             whole = whole.object
             if whole.width and (letters := swizzle(part)):
-                whole = whole._replace(width=len(letters), name="")
+                whole = _unnamed(whole.kind, len(letters), whole.bytes)
             elif whole.record:
                 field = self._ev.names.field(whole.record, part, self._ev.calls.file(whole.record))
                 whole = self.of_variable(field)
@@ -341,13 +354,19 @@ class Types:
         return [f for f in every if (d := declarator_of(f)) is None or "static" not in d.qualifiers]
 
 
+@cache
+def _unnamed(kind: Kind, width: int, size: int) -> Type:
+    return Type("", kind, width, size)
+
+
 def _combined(operator: str, left: Type, right: Type) -> Type:
-    for side in (left, right):
-        if side is STRING or side.pointer or side.is_array:
-            return Type("", "bool", 1) if operator in COMPARISONS else side
+    if not (left.width and right.width):
+        for side in (left, right):
+            if side is STRING or side.pointer or side.is_array:
+                return _unnamed("bool", 1, 0) if operator in COMPARISONS else side
     width = max(left.width, right.width)
     if width == 1 and not (left.width and right.width):
         width = 0
     if operator in COMPARISONS or operator in ("&&", "||"):
-        return Type("", "bool", width)
-    return Type("", common_kind(left.kind, right.kind), width, max(left.bytes, right.bytes))
+        return _unnamed("bool", width, 0)
+    return _unnamed(common_kind(left.kind, right.kind), width, max(left.bytes, right.bytes))

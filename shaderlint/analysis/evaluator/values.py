@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from functools import partial
+from typing import Self
 
 from shaderlint import limits
 from shaderlint.analysis.evaluator import operators
@@ -53,6 +54,8 @@ from shaderlint.languages.scalars import COMPONENTS, swizzle
 from shaderlint.queries import Database
 from shaderlint.syntax import definitions, ir
 
+_ACCESSES = (ir.Name, ir.Member, ir.Index)
+
 
 class Evaluator(ABC):
     """Lives for one query: it reads the project lazily, and remembers what it read."""
@@ -73,6 +76,17 @@ class Evaluator(ABC):
         self._values: dict[tuple[Expr, Path], Term] = {}
         self._keys: dict[Hashable, int] = {}
         self._counted: set[Found] = set()
+        self._declarations: dict[Found | None, Expr | None] = {None: None}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Its parts point at each other, so their memory would wait for the collector."""
+        for part in list(vars(self).values()):
+            if getattr(part, "_ev", None) is self:
+                vars(part).clear()
+        vars(self).clear()
 
     @abstractmethod
     def from_outside(self, source: src.Initial) -> src.Source | None:
@@ -132,14 +146,15 @@ class Evaluator(ABC):
         key = expr, path
         term = self._values.get(key)
         if term is None:
-            shortcuts = self.effort.shortcuts
-            with self.effort as allowed:
-                term = self._value(expr, path) if allowed else self.too_deep(key)
+            effort = self.effort
+            shortcuts = effort.shortcuts
+            term = self._value(expr, path) if effort.descend() else self.too_deep(key)
+            effort.depth -= 1
             # Variables are cut first, so that a count and a check on it still share them.
             if term.weight > self.max_weight:
                 if isinstance(expr.node, ir.Name) or term.weight > 5 * self.max_weight:
                     term = self._summary(term, expr)
-            if shortcuts == self.effort.shortcuts:
+            if shortcuts == effort.shortcuts:
                 self._values[key] = term
         return term
 
@@ -188,10 +203,10 @@ class Evaluator(ABC):
         node = expr.node
         if isinstance(node, ir.Conditional):
             return self.is_scalar(expr.at(node.then))
-        if isinstance(node, ir.Name | ir.Call | ir.Member):
+        if isinstance(node, (ir.Name, ir.Call, ir.Member)):
             whole = self.value(expr)
             return whole.value is not None or whole.kind != "unknown"
-        return isinstance(node, ir.Binary | ir.Unary)
+        return isinstance(node, (ir.Binary, ir.Unary))
 
     def converted(self, expr: Expr, path: Path, to: Type) -> Term:
         """The part of a value that is stored in, or passed as, something of a declared type."""
@@ -210,13 +225,14 @@ class Evaluator(ABC):
 
     def _value(self, expr: Expr, path: Path) -> Term:
         node = expr.node
+        # Most nodes are of these few kinds, and `match` is slow to tell them apart.
+        if type(node) in _ACCESSES:
+            return self.builtin_value(expr, path) or self._access(expr, path)
+        if type(node) is ir.Binary:
+            return operators.binary(self, expr, node, path)
+        if type(node) is ir.Number:
+            return literal(expr, node) or self.unfollowed(expr, path)
         match node:
-            case ir.Number():
-                return literal(expr, node) or self.unfollowed(expr, path)
-            case ir.Name() | ir.Member() | ir.Index():
-                return self.builtin_value(expr, path) or self._access(expr, path)
-            case ir.Binary():
-                return operators.binary(self, expr, node, path)
             case ir.Call():
                 return self._call(expr, node, path)
             case ir.Cast():
@@ -362,10 +378,13 @@ class Evaluator(ABC):
             declarator = variable.declarator
             return Expr(declarator, variable.step, variable.frame) if declarator else None
         found = variable.found
-        if found is None or (declarator := declarator_of(found)) is None:
-            return None
-        assert isinstance(found.definition, definitions.Variable)
-        return Expr(declarator, *self.calls.lone(found.definition.code, self.calls.file(found)))
+        if found is not None and found not in self._declarations:
+            self._declarations[found] = None
+            if declarator := declarator_of(found):
+                assert isinstance(found.definition, definitions.Variable)
+                point = self.calls.lone(found.definition.code, self.calls.file(found))
+                self._declarations[found] = Expr(declarator, *point)
+        return self._declarations[found]
 
     def constant(self, variable: Stored, path: Path) -> src.Source | None:
         """The initialiser of a global or a field that nothing can change."""
@@ -439,7 +458,7 @@ class Evaluator(ABC):
 
     def _made(self, expr: Expr, of: Type, path: Path) -> Term:
         node = expr.node
-        assert isinstance(node, ir.Call | ir.Construct)
+        assert isinstance(node, (ir.Call, ir.Construct))
         if of.width == 1 and len(node.arguments) == 1:
             term = self.converted(expr.at(node.arguments[0]), (), of)
             return term.at(expr.origin) if term.op == "cast" else term

@@ -43,8 +43,8 @@ class Variables:
             return known
         self._values[key] = _WORKING
         effort, shortcuts = self._ev.effort, self._ev.effort.shortcuts
-        with effort as allowed:
-            term = self._value(source, to) if allowed else self._ev.too_deep(key)
+        term = self._value(source, to) if effort.descend() else self._ev.too_deep(key)
+        effort.depth -= 1
         if shortcuts == effort.shortcuts:
             self._values[key] = term
         else:

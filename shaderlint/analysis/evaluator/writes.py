@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from shaderlint.analysis.evaluator.flow import Flow, Step
 from shaderlint.languages.dialects import ADDRESS_METHODS
+from shaderlint.languages.scalars import numeric_type
 from shaderlint.syntax import ir
 
 ASSIGNMENTS = frozenset(
@@ -15,7 +16,14 @@ ASSIGNMENTS = frozenset(
 )
 _MEMBER_OF = frozenset({".", "->", "?.", "!"})
 _ONLY_READ_AFTER = frozenset({"+", "-", "/", "%", "<", "<=", ">=", "==", "!=", "?", "<<", "^"})
-_ONLY_READ_BEFORE = frozenset({"+", "-", "/", "%", "*", "<=", ">=", "==", "!=", "?", "&&", "||"})
+_ONLY_READ_BEFORE = frozenset(
+    {"+", "-", "/", "%", "*", "<=", ">=", "==", "!=", "?", "&&", "||", "&", "|", "^", ">"}
+)
+_BEFORE_PATTERN = frozenset({"auto", "let", "const", "var", "mut", "for", "in", "case"})
+_NEVER_WRITING = frozenset({"min", "max", "abs", "sqrt", "ceil", "floor", "pow", "sizeof"})
+_PLACES = (ir.Name, ir.Member, ir.Index, ir.Unary, ir.Declarator)
+_LEAVES = (ir.Name, ir.Number, ir.Text)
+_WRITING = (ir.Declarator, ir.Assign, ir.Call)
 
 
 class Write(NamedTuple):
@@ -54,6 +62,8 @@ def _addressed(argument: ir.Node) -> tuple[ir.Node, bool]:
     """The place that an argument hands over, and whether it is marked as one to write."""
     node = argument
     while True:
+        if type(node) in _LEAVES:
+            return argument, False
         if isinstance(node, ir.Cast):
             node = node.operand
         elif isinstance(node, ir.Unary) and node.operator == "&":
@@ -91,7 +101,8 @@ def _of_node(node: ir.Node, conditional: bool, whole: ir.Node) -> Iterator[Write
     elif isinstance(node, ir.Call) and not _is_macro_of_one_argument(node):
         for position, argument in enumerate(node.arguments):
             target, explicit = _addressed(argument)
-            yield Write("argument", target, node.last, node, position, explicit, conditional)
+            if type(target) in _PLACES:
+                yield Write("argument", target, node.last, node, position, explicit, conditional)
         if isinstance(node.callee, ir.Member):
             yield Write("receiver", node.callee.base, node.last, node, explicit=node is whole)
     elif node is whole:
@@ -111,12 +122,16 @@ def all_writes(step: Step) -> Iterator[Write]:
     pending = [(whole, False)]
     while pending:
         node, conditional = pending.pop()
-        yield from _of_node(node, conditional, whole)
-        branches = isinstance(node, ir.Conditional) or (
-            isinstance(node, ir.Binary) and node.operator in ("&&", "||")
+        kind = type(node)
+        if kind in _WRITING or node is whole:
+            yield from _of_node(node, conditional, whole)
+        branches = kind is ir.Conditional or (
+            type(node) is ir.Binary and node.operator in ("&&", "||")
         )
-        for position, child in enumerate(node.children()):
-            pending.append((child, conditional or (branches and position > 0)))
+        for child in node.children():
+            if type(child) not in _LEAVES:
+                pending.append((child, conditional))
+            conditional = conditional or branches
 
 
 def _moment(write: Write) -> tuple[int, bool, bool]:
@@ -126,10 +141,10 @@ def _moment(write: Write) -> tuple[int, bool, bool]:
 
 def writes_to(step: Step, name: str) -> Sequence[Write]:
     """The statement's writes to variables of a name, in the order that they happen."""
-    whole = step.code.node
-    if isinstance(whole, ir.Unparsed):
-        return (Write("unparsed", whole, whole.last),)
     if step.writes is None:
+        whole = step.code.node
+        if isinstance(whole, ir.Unparsed):
+            return (Write("unparsed", whole, whole.last),)
         step.writes = {}
         for write in sorted(all_writes(step), key=_moment):
             target = write.target
@@ -157,10 +172,27 @@ def after_path(texts: Sequence[str], at: int) -> int:
     return at
 
 
+def _is_only_read_in_brackets(texts: Sequence[str], at: int) -> bool:
+    """Whether the brackets around a token are an index, a conversion or plain arithmetic."""
+    depth = 0
+    for opener in range(at - 1, 0, -1):
+        text = texts[opener]
+        if text in (")", "]", "}"):
+            depth += 1
+        elif text in ("(", "[", "{"):
+            if not depth:
+                before = texts[opener - 1]
+                if text == "[":
+                    return before.isidentifier() and before not in _BEFORE_PATTERN
+                return text == "(" and (before in _NEVER_WRITING or bool(numeric_type(before)))
+            depth -= 1
+    return False
+
+
 def _may_write(texts: Sequence[str], name: str) -> bool:
-    for at, text in enumerate(texts):
-        if text != name:
-            continue
+    at = -1
+    for _ in range(texts.count(name)):
+        at = texts.index(name, at + 1)
         before = texts[at - 1] if at else ""
         if before in (".", "->") and texts[at - 2] not in ("this", "self"):
             continue
@@ -168,9 +200,15 @@ def _may_write(texts: Sequence[str], name: str) -> bool:
         after = texts[end] if end < len(texts) else ""
         if after in ASSIGNMENTS or before in ("++", "--"):
             return True
-        if before not in _ONLY_READ_AFTER and after not in _ONLY_READ_BEFORE:
-            if before != "=" or after == "(":
-                return True
+        if before in _ONLY_READ_AFTER or after in _ONLY_READ_BEFORE:
+            continue
+        if after == "(":
+            return True
+        if before in ("=", "return") or (after == ">>" and before != ">>"):
+            continue
+        if before in ("(", "[", ",", "*", ">>") and _is_only_read_in_brackets(texts, at):
+            continue
+        return True
     return False
 
 

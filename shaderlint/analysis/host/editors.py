@@ -46,7 +46,7 @@ def is_rounded(field: Stored, writes: Sequence[src.Source]) -> bool:
     """Whether code puts the editor's value right, as in `size = ClosestPowerOfTwo(size)`."""
     for write in writes:
         nodes = list(write.value.node.walk()) if isinstance(write, src.Assigned) else []
-        if any(isinstance(n, ir.Name | ir.Member) and n.name == field.name for n in nodes):
+        if any(isinstance(n, (ir.Name, ir.Member)) and n.name == field.name for n in nodes):
             if any(map(_may_round, nodes)):
                 return True
     return False

@@ -363,7 +363,7 @@ class HostEvaluator(Evaluator):
 
     def library_value(self, call: Expr, path: Path) -> Term:
         node = call.node
-        assert isinstance(node, ir.Call | ir.Construct)
+        assert isinstance(node, (ir.Call, ir.Construct))
         name = (
             callee_name(node) if isinstance(node, ir.Call) else node.type.name if node.type else ""
         )
@@ -399,7 +399,7 @@ class HostEvaluator(Evaluator):
         return term.at(call.origin)
 
     def _of_script_library(self, call: Expr, name: str, path: Path) -> Term | None:
-        assert isinstance(call.node, ir.Call | ir.Construct)
+        assert isinstance(call.node, (ir.Call, ir.Construct))
         if isinstance(call.node, ir.Construct) and not name and len(path) == 1:
             if len(call.node.arguments) == sum(map(bool, call.node.names)):
                 term = self.runtime((call.frame.number, call.text), call.text, path)

@@ -440,9 +440,9 @@ def _may_write(texts: Sequence[str], name: str) -> bool:
 def _step_named(target: ir.Node, name: str) -> ir.Node | None:
     """The step of an access path that has a name."""
     while True:
-        if isinstance(target, ir.Name | ir.Member) and target.name == name:
+        if isinstance(target, (ir.Name, ir.Member)) and target.name == name:
             return target
-        if isinstance(target, ir.Member | ir.Index):
+        if isinstance(target, (ir.Member, ir.Index)):
             target = target.base
         elif isinstance(target, ir.Unary) and target.operator in "*&":
             target = target.operand
@@ -456,5 +456,5 @@ def _invocations(point: Point, name: str) -> Iterator[Expr]:
     for node in statement.node.walk():
         if isinstance(node, Invocation):
             called = node.type if isinstance(node, ir.Construct) else node.callee
-            if isinstance(called, ir.Name | ir.Member | ir.TypeName) and called.name == name:
+            if isinstance(called, (ir.Name, ir.Member, ir.TypeName)) and called.name == name:
                 yield statement.at(node)

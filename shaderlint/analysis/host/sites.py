@@ -108,7 +108,7 @@ class Site(NamedTuple):
 
     @property
     def receiver(self) -> Expr | None:
-        assert isinstance(self.call.node, ir.Call | ir.Launch)
+        assert isinstance(self.call.node, (ir.Call, ir.Launch))
         callee = self.call.node.callee
         return self.call.at(callee.base) if isinstance(callee, ir.Member) else None
 
@@ -243,7 +243,7 @@ def sites_in(ev: HostEvaluator, unit: Unit) -> Iterator[Site]:
             seen.add(point)
             statement = point.expr
             for node in statement.node.walk():
-                if isinstance(node, ir.Launch | ir.Call):
+                if isinstance(node, (ir.Launch, ir.Call)):
                     if row := _row_of(ev, statement.at(node), node):
                         if not _only_draws(ev, site := Site(row, statement.at(node))):
                             yield site

@@ -54,7 +54,7 @@ def _binds_through(db: Database, name: str, api: str) -> bool:
     for path in paths if len(paths) <= MAX_FILES_SEARCHED else ():
         unit = host_unit(db, path) if name in declared_names(db, path) else None
         for function in unit.named(name) if unit else ():
-            if unit and isinstance(function, Function) and function.body is not None:
+            if unit and isinstance(function, Function) and function.has_body:
                 used = flow_of(function, DIALECTS[unit.language]).words
                 binders = {d.name for word in words for d in unit.mentioning(word)}
                 if not used.isdisjoint(words | binders):

@@ -40,7 +40,7 @@ def _words(ev: Evaluator, record: Found | None, aligned: bool) -> list[Path | No
 def pointee(data: Expr) -> Expr:
     """What a pointer argument points at."""
     node = data.node
-    if isinstance(node, ir.Cast | ir.Unary):
+    if isinstance(node, (ir.Cast, ir.Unary)):
         return pointee(data.at(node.operand))
     if isinstance(node, ir.Call) and isinstance(node.callee, ir.Member) and not node.arguments:
         return data.at(node.callee.base) if node.callee.name == "data" else data

@@ -30,7 +30,7 @@ class Bound:
         tracer, self.last = self._tracer, None
         source = self._binds.at(site.call, PIPELINE, ())
         trails = self._of(source)
-        if isinstance(source, src.Assigned | src.Passed):
+        if isinstance(source, (src.Assigned, src.Passed)):
             self.last = source.value if isinstance(source, src.Assigned) else source.call
         if tracer.decisive(trails) and not any(trail.from_caller for trail in trails):
             return trails

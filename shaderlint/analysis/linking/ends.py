@@ -172,7 +172,7 @@ class Follower:
 
     def _of_call(self, call: Expr, path: Path) -> Ends:
         ev, node = self._ev, call.node
-        assert isinstance(node, ir.Call | ir.Construct)
+        assert isinstance(node, (ir.Call, ir.Construct))
         made = ev.types.of(call) if isinstance(node, ir.Construct) else ev.types.constructed(call)
         if made is not None:
             return self._of_source(made_part(ev, call, made, path)) or [End(call, path)]

@@ -25,7 +25,7 @@ Named = tuple[Expr, tuple[Term, ...]]
 
 def link_function(ev: HostEvaluator, site: Site) -> Linking:
     node = site.call.node
-    assert isinstance(node, ir.Launch | ir.Call)
+    assert isinstance(node, (ir.Launch, ir.Call))
     callee = site.argument(site.row.shader)
     if site.row is CHEVRONS:
         callee = site.call.at(node.callee.base if isinstance(node, ir.Call) else node.callee)  # type: ignore[attr-defined]
@@ -59,7 +59,7 @@ class _Search:
         ev, node = self._ev, expr.node
         if depth > MAX_CALL_DEPTH:
             return
-        if isinstance(node, ir.Unary | ir.Cast):
+        if isinstance(node, (ir.Unary, ir.Cast)):
             yield from self.names(expr.at(node.operand), held, depth + 1)
         elif isinstance(node, ir.Conditional):
             test = ev.truth(expr.at(node.condition))
@@ -68,7 +68,7 @@ class _Search:
                     yield from self.names(expr.at(arm), (*held, *conjuncts(holds)), depth + 1)
         elif isinstance(node, ir.Call) and getattr(node.callee, "name", "") in _NAMES_KERNEL:
             yield from self.names(expr.at(node.arguments[0]), held, depth + 1)
-        elif isinstance(node, ir.Name | ir.Member) and any(
+        elif isinstance(node, (ir.Name, ir.Member)) and any(
             map(_is_kernel, ev.calls.functions(expr))
         ):
             yield expr, held
@@ -98,7 +98,7 @@ class _Search:
 
 def _link(ev: HostEvaluator, site: Site, name: Expr, conditions: tuple[Term, ...]) -> Link | None:
     node = site.call.node
-    assert isinstance(node, ir.Launch | ir.Call)
+    assert isinstance(node, (ir.Launch, ir.Call))
     first = 0 if site.row is CHEVRONS else site.row.arguments
     kernels = [found for found in ev.calls.functions(name) if _is_kernel(found)]
     call = site.call.at(ir.Launch(node.first, node.last, name.node, (), node.arguments[first:], 0))

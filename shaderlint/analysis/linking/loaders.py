@@ -40,7 +40,7 @@ def calls_in(frame: Frame, word: str) -> Iterator[Expr]:
     for step in frame.flow.holding(word):
         statement = Point(step, frame).expr
         for node in statement.node.walk():
-            if isinstance(node, ir.Call | ir.Construct):
+            if isinstance(node, (ir.Call, ir.Construct)):
                 yield statement.at(node)
 
 
@@ -80,7 +80,7 @@ def _preambles(tracer: Tracer, frame: Frame) -> Iterator[Clue]:
         for step in frame.flow.holding(word):
             statement = Point(step, frame).expr
             always = step.parent is frame.flow.root
-            nodes = (n for n in statement.node.walk() if isinstance(n, ir.Binary | ir.Template))
+            nodes = (n for n in statement.node.walk() if isinstance(n, (ir.Binary, ir.Template)))
             texts = (n for n in statement.node.walk() if isinstance(n, ir.Text))
             whole = next(nodes, None)
             for node in [whole] if whole else texts:

@@ -43,7 +43,7 @@ def name_of_call(call: Expr) -> str:
 
 
 def operands_of(call: Expr) -> list[Expr]:
-    assert isinstance(call.node, ir.Call | ir.Construct)
+    assert isinstance(call.node, (ir.Call, ir.Construct))
     return [call.at(argument) for argument in call.node.arguments[:_MAX_OPERANDS]]
 
 
@@ -62,7 +62,7 @@ class Making:
         self._ev = tracer.ev
 
     def may_hold_shader(self, expr: Expr) -> bool:
-        if isinstance(expr.node, ir.Number | ir.SizeOf | ir.Lambda):
+        if isinstance(expr.node, (ir.Number, ir.SizeOf, ir.Lambda)):
             return False
         of = self._ev.types.of(expr).object
         if of.width > 1 or of.kind in ("float", "double", "bool"):
@@ -121,7 +121,7 @@ class Making:
     def _of_operand(self, operand: Expr, call: Expr) -> Trails:
         """With what its place among the arguments says of it."""
         trails, node = self._tracer.of(operand), call.node
-        assert isinstance(node, ir.Call | ir.Construct)
+        assert isinstance(node, (ir.Call, ir.Construct))
         for local in pointees(self._ev, operand):
             now = self._tracer.of_source(self._ev.reaching.at(operand, local, ()))
             if named := self._tracer.decisive(now):
@@ -138,7 +138,7 @@ class Making:
 
     def _names_entry(self, call: Expr, position: int) -> bool:
         node = call.node
-        assert isinstance(node, ir.Call | ir.Construct)
+        assert isinstance(node, (ir.Call, ir.Construct))
         name = node.names[position] if node.names else None
         if name is None and len(node.arguments) > 1:
             for found in self._ev.calls.candidates(call)[:1]:
@@ -330,7 +330,7 @@ class Making:
             key, added = position_of(call), tracer.of(operands[0], path[1:])
         else:
             key, added = position_of(call), self.of_all(operands, call)
-        if isinstance(key, int | str) and not isinstance(path[0], Term):
+        if isinstance(key, (int, str)) and not isinstance(path[0], Term):
             return added if key == path[0] else tracer.of_source(passed.previous())
         every = self._after(added, passed.previous, _ADDED)
         return every if isinstance(path[0], Term) else guessed(every)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Path
@@ -15,6 +14,7 @@ from shaderlint.analysis.linking.making import name_of_call, operands_of, positi
 from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.hosts import loading
+from shaderlint.lazy import lazy
 from shaderlint.syntax import ir
 
 _MAX_ENTRIES = 32
@@ -31,7 +31,7 @@ class Specializations:
         self._trail = trail
         self._steps = 0
 
-    @cached_property
+    @lazy
     def given(self) -> dict[int, Term] | None:
         """By constant id. None where some may have been missed."""
         for call in self._creations():
@@ -85,13 +85,13 @@ class Specializations:
         if not path:
             given = expr.frame.arguments.get(node.name) if isinstance(node, ir.Name) else None
             return self._part(given, ()) if given else expr
-        if isinstance(node, ir.Unary | ir.Cast):
+        if isinstance(node, (ir.Unary, ir.Cast)):
             return self._part(expr.at(node.operand), path)
         if isinstance(node, ir.Index):
             return self._part(expr.at(node.base), (ev.index(expr.at(node.indices[0])), *path))
         if isinstance(node, ir.Member) and root_of(node) is not node:
             return self._part(expr.at(node.base), (node.name, *path))
-        if isinstance(node, ir.Name | ir.Member):
+        if isinstance(node, (ir.Name, ir.Member)):
             return self._source(ev.source(expr, ev.names.variable(expr), path))
         if isinstance(node, ir.Call):
             if frame := ev.calls.enter(expr):
@@ -103,7 +103,7 @@ class Specializations:
         return self._written_out(expr, path)
 
     def _written_out(self, made: Expr, path: Path) -> Expr | None:
-        if not isinstance(made.node, ir.Call | ir.Construct):
+        if not isinstance(made.node, (ir.Call, ir.Construct)):
             raise _Lost
         operands, names, part = operands_of(made), made.node.names, path[0]
         if any(names) or not operands or (len(operands) == 1 and "TYPE" in operands[0].text):

@@ -67,7 +67,7 @@ class Tracer:
         return [trail for trail in trails if any(map(self.is_shader, trail.clues))]
 
     def is_text(self, expr: Expr) -> bool:
-        if any(isinstance(node, ir.Text | ir.Template) for node in expr.node.walk()):
+        if any(isinstance(node, (ir.Text, ir.Template)) for node in expr.node.walk()):
             return True
         return bool(loading.TEXT_TYPE.search(self.ev.types.of(expr).object.name))
 

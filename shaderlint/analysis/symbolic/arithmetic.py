@@ -6,6 +6,7 @@ import math
 import operator
 import struct
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Literal
 
 Kind = Literal["bool", "int", "uint", "long", "float", "double", "unknown"]
@@ -22,6 +23,7 @@ UNDEFINED = (ArithmeticError, ValueError, TypeError, struct.error)
 """What `operation`'s functions raise where C leaves the result undefined."""
 
 
+@cache
 def common_kind(left: Kind, right: Kind) -> Kind:
     return max(left, right, "int", key=_RANK.index)
 

@@ -60,7 +60,7 @@ def rounds_up(count: Term, reading: Reading) -> bool:
     extent = bare(reading.extent)
     env: dict[Term, Sample] = dict.fromkeys(leaves(reading.divisor), _STAND_IN)
     by = evaluate(reading.divisor, env)
-    if not isinstance(by, int | float) or by <= 1 or by != int(by):
+    if not isinstance(by, (int, float)) or by <= 1 or by != int(by):
         return False
     by = int(by)
     sizes = [1, by - 1, by, by + 1, 5 * by - 1, 5 * by, 5 * by + 1, 70001 * by]
@@ -118,7 +118,7 @@ def _unpadded(numerator: Term, divisor: Term) -> tuple[Term, float]:
     sample = Sampler(dict.fromkeys(own, _STAND_IN))
     by = sample(divisor)
     best: tuple[Term, float] = numerator, 0
-    if not isinstance(by, int | float):
+    if not isinstance(by, (int, float)):
         return best
     term, padding, behind_name = numerator, 0.0, False
     while padding != by - 1:
@@ -132,7 +132,7 @@ def _unpadded(numerator: Term, divisor: Term) -> tuple[Term, float]:
         swap = term.op == "+" and first in (by, by - 1) and second not in (by, by - 1)
         if swap or (second is None and term.op == "+"):
             left, second = right, first
-        if not isinstance(second, int | float):
+        if not isinstance(second, (int, float)):
             break
         padding += second if term.op == "+" else -second
         term = left

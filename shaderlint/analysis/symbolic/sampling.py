@@ -110,6 +110,6 @@ def evaluate(term: Term, env: Mapping[Term, Sample]) -> Sample:
 
 def spread(sample: Sample, cases: int) -> Sequence[Value | None]:
     """A sample as one value for each case."""
-    if sample is None or isinstance(sample, int | float):
+    if sample is None or isinstance(sample, (int, float)):
         return [sample] * cases
     return sample

@@ -181,16 +181,16 @@ def _result_kind(op: str, args: tuple[Term, ...]) -> Kind:
     if op in COMPARISONS or op in ("&&", "||", "!"):
         return "bool"
     if op == "select":
-        return args[1].kind if args[1].kind == args[2].kind else _mixed(args[1], args[2])
+        return (
+            args[1].kind
+            if args[1].kind == args[2].kind
+            else common_kind(args[1].kind, args[2].kind)
+        )
     if op in ("sqrt", "log2", "pow"):
         return "double"
     if len(args) == 1 or op in ("<<", ">>"):
         return "int" if args[0].kind == "bool" else args[0].kind
-    return _mixed(args[0], args[1])
-
-
-def _mixed(left: Term, right: Term) -> Kind:
-    return common_kind(left.kind, right.kind)
+    return common_kind(args[0].kind, args[1].kind)
 
 
 def apply(op: str, *args: Term, kind: Kind | None = None, origin: Origin | None = None) -> Term:
@@ -208,6 +208,12 @@ def apply(op: str, *args: Term, kind: Kind | None = None, origin: Origin | None 
             if one.value is not None and other.kind == "bool":
                 return other
     kind = kind or _result_kind(op, args)
+    if len(args) == 2:
+        left, right = args
+        is_constant = left.value is not None and right.value is not None
+        value = fold(op, kind, [left.value, right.value]) if is_constant else None
+        digest = hash((op, kind, left.digest, right.digest))
+        return Term(op, args, kind, None, digest, left.ids | right.ids, value, origin)
     ids = 0
     values = []
     for arg in args:

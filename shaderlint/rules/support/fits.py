@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from shaderlint.analysis.cover import Coordinate, Guard, footprint
@@ -21,6 +20,7 @@ from shaderlint.analysis.symbolic.terms import (
     Term,
     apply,
 )
+from shaderlint.lazy import lazy
 from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.naming import counts_elements, counts_items_of, is_namesake
 from shaderlint.rules.support.trials import Trial
@@ -80,11 +80,11 @@ class Fit(Trial):
         """One of the kernel's terms, in the host's values."""
         return term if term.value is not None else self.way.follow(self.run.bind(term))
 
-    @cached_property
+    @lazy
     def adapts(self) -> bool:
         return self.used.adapts(self.bind)
 
-    @cached_property
+    @lazy
     def main(self) -> Coordinate | None:
         """The access that best shows what a group covers."""
         placed = (c for c in self.used.coordinates if c.per_thread and not c.position.ids & MURKY)
@@ -100,7 +100,7 @@ class Fit(Trial):
     def _comparable(self, divisor: Term, rate: Term) -> bool:
         return leaves(divisor).keys() == leaves(rate).keys()
 
-    @cached_property
+    @lazy
     def matched(self) -> Reading | None:
         """The first reading whose divisor is something that a group covers."""
         for reading in self.readings:
@@ -110,7 +110,7 @@ class Fit(Trial):
                 return reading
         return None
 
-    @cached_property
+    @lazy
     def extents(self) -> list[Extent]:
         """Guards first. A length counts only where nothing else decides which threads write."""
         found: dict[tuple[Term, Term], Extent] = {}
@@ -181,7 +181,7 @@ class Fit(Trial):
         steady = all(abs(a - a0 - scale * (b - b0)) <= 2 * scale + 2 for a, b in known)
         return scale if steady and abs(a0 - scale * b0) <= 32 * max(scale, 1) else None
 
-    @cached_property
+    @lazy
     def ties(self) -> list[Tie]:
         found = [tie for extent in self.extents if (tie := self.tie(extent))]
         # A name is too little to say that work is skipped: it may mean a smaller copy of the data.
@@ -192,7 +192,7 @@ class Fit(Trial):
         ]
         return [tie for tie in found if tie.extent.guard] or found
 
-    @cached_property
+    @lazy
     def is_confirmed(self) -> bool:
         """The kernel's own guards or buffers show that the count is the right one."""
         guarded = any(tie.extent.guard for tie in self.ties)
@@ -201,7 +201,7 @@ class Fit(Trial):
             map(self.reaches, extents)
         )
 
-    @cached_property
+    @lazy
     def misfit(self) -> Misfit | None:
         if not self.sensible or not self.value(self.size) or self.adapts or self.is_confirmed:
             return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from shaderlint.analysis.symbolic.rewrite import Rewriter
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler
 from shaderlint.analysis.symbolic.terms import AXES, COUNT, GROUP, LOCAL, SIZE, Term, thread_id
 from shaderlint.findings import Label, Size
+from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 
 Point = tuple[int, int, int]
@@ -43,7 +44,7 @@ class Scene:
         self.size = constants(self.size_terms) if self.size_terms else _UNKNOWN
         self.counts = constants(run.counts) if run else _UNKNOWN
 
-    @cached_property
+    @lazy
     def shape(self) -> Point | None:
         """The size, where all of it is known and a device would run it."""
         x, y, z = self.size
@@ -51,7 +52,7 @@ class Scene:
             return None
         return x, y, z
 
-    @cached_property
+    @lazy
     def known(self) -> dict[Term, Sample]:
         """The sizes, counts and arguments that are constants."""
         values: dict[Term, Sample] = {}
@@ -60,18 +61,18 @@ class Scene:
         values.update(zip(SIZE_IDS + COUNT_IDS, self.size + self.counts, strict=True))
         return {term: value for term, value in values.items() if value is not None}
 
-    @cached_property
+    @lazy
     def constant(self) -> Sampler:
         """Gives a term's value where it is the same for every thread, every time."""
         return Sampler(self.known)
 
-    @cached_property
+    @lazy
     def bind(self) -> Rewriter:
         if self.run:
             return self.run.bind
         return Rewriter(dict(zip(SIZE_IDS, self.size_terms or (), strict=False)))
 
-    @cached_property
+    @lazy
     def ranges(self) -> dict[Term, Interval]:
         """What is known of the ids and arguments, for `Bounds`."""
         found = {

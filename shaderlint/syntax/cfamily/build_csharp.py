@@ -85,7 +85,7 @@ def default(texts: Spelling, first: int, last: int, made: TypeName | None) -> No
 
 
 def name_of(texts: Spelling, first: int, last: int, operand: Node) -> Node:
-    if isinstance(operand, Name | Member):
+    if isinstance(operand, (Name, Member)):
         return Text(first, last, operand.name)
     return Opaque(first, last)
 

@@ -186,7 +186,7 @@ def _attribute(first: int, last: int, name: str, given: Iterable[Node | Named]) 
 
 def _as_attribute(node: Node) -> Attribute:
     head = node.callee if isinstance(node, Call) else node
-    if not isinstance(head, Name | Member):
+    if not isinstance(head, (Name, Member)):
         raise ParseError(node.first)
     if not isinstance(node, Call):
         return Attribute(node.first, node.last, head.name)

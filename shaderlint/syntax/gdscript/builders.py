@@ -80,7 +80,7 @@ class _GDScript(Builders):
 
     @staticmethod
     def keyed(context: Context, first: int, last: int, key: ir.Node, value: ir.Node) -> Entry:
-        if isinstance(key, ir.Text | ir.Number):
+        if isinstance(key, (ir.Text, ir.Number)):
             return str(key.value), value
         return any_key(first, last, key, value)
 

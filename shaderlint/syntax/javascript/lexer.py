@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
+from shaderlint.lazy import lazy
 from shaderlint.possessive import compile_possessive
 from shaderlint.syntax.plain import match_brackets
 from shaderlint.syntax.script.tokens import ClassifiedTokens, words
@@ -53,7 +53,7 @@ class JavaScriptTokens(ClassifiedTokens):
         self._scan()
         self.finish()
 
-    @cached_property
+    @lazy
     def partners(self) -> dict[int, int]:
         return match_brackets([_AS_BRACKET.get(kind, kind) for kind in self.kinds])
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.syntax.cfamily import parse
 from shaderlint.syntax.code import Block, Code, Tokens
@@ -46,7 +46,11 @@ class OutlinedFunction(Outlined, Function):
     def is_property(self) -> bool:  # type: ignore[override]
         return self.item.is_property
 
-    @cached_property
+    @property
+    def has_body(self) -> bool:
+        return self.item.body is not None
+
+    @lazy
     def head(self) -> Code:
         tokens = self.tokens(self.item.head)
         key = ("head", *tokens.sources)
@@ -56,7 +60,7 @@ class OutlinedFunction(Outlined, Function):
         code: Code = self.item.parsed[key]
         return code
 
-    @cached_property
+    @lazy
     def body(self) -> Block | None:
         if self.item.body is None:
             return None
@@ -100,7 +104,7 @@ class OutlinedVariable(Outlined, Variable):
     def block(self) -> str:  # type: ignore[override]
         return self.level.context.block
 
-    @cached_property
+    @lazy
     def code(self) -> Code:
         tokens = self.tokens(self.item.head)
         key = ("code", *tokens.sources)
@@ -112,7 +116,7 @@ class OutlinedVariable(Outlined, Variable):
         code: Code = self.item.parsed[key]
         return code
 
-    @cached_property
+    @lazy
     def declarator(self) -> Declarator | None:
         node = self.code.node
         for declarator in node.declarators if isinstance(node, Declare) else ():
@@ -135,7 +139,7 @@ class OutlinedRecord(Outlined, Record):
     def bases(self) -> Sequence[str]:
         return self.item.bases
 
-    @cached_property
+    @lazy
     def fields(self) -> Sequence[Variable]:
         inside = self.level.inside(self.item)
         members = inside.members() if inside else ()
@@ -159,13 +163,13 @@ class TopLevel(Function):
         source, at = self._anchor
         return source.place(at, at)
 
-    @cached_property
+    @lazy
     def head(self) -> Code:
         tokens = Spliced()
         tokens.invent(["void", "top", "(", ")"], *self._anchor)
         return parse.signature_code(tokens, 0, 3, self._language)
 
-    @cached_property
+    @lazy
     def body(self) -> Block:
         tokens = Spliced()
         tokens.invent(["{"], *self._anchor)

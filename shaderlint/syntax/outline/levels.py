@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 
+from shaderlint.lazy import lazy
 from shaderlint.limits import MAX_BRACKET_NESTING, MAX_SCOPE_NESTING
 from shaderlint.syntax.code import Tokens
 from shaderlint.syntax.definitions import Unit
@@ -86,7 +86,7 @@ class Level:
         found = {at for word in ("", *words) for at in self._positions.get(word, ())}
         return [items[at] for at in sorted(found)]
 
-    @cached_property
+    @lazy
     def _positions(self) -> dict[str, list[int]]:
         """The items that hold each word; under no word, those that may hold any."""
         positions: dict[str, list[int]] = {}

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
+from shaderlint.lazy import lazy
 from shaderlint.limits import MAX_BRACKET_NESTING
 from shaderlint.syntax.definitions import Definition, Function, Unit, Variable
 from shaderlint.syntax.outline.definitions import Outlined, TopLevel
@@ -46,7 +46,7 @@ class OutlinedUnit(Unit):
             level = self._level(root) if words else None
             found = level.holding(word, words) if level else ()
             self._mentioning[word] = [
-                each for each in found if isinstance(each, Function | Variable)
+                each for each in found if isinstance(each, (Function, Variable))
             ]
         return self._mentioning[word]
 
@@ -56,7 +56,7 @@ class OutlinedUnit(Unit):
         levels = self._levels_holding(words)
         return [each for level in levels for each in level.holding(word, words, heads=True)]
 
-    @cached_property
+    @lazy
     def top_level(self) -> Function | None:
         level = self._level(self.whole.root)
         statements = [

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from shaderlint.lazy import lazy
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.source.place import Place
@@ -140,16 +140,16 @@ class Scan:
             )
         return self._macros_holding[word]
 
-    @cached_property
+    @lazy
     def macros(self) -> list[Macro]:
         return [each.macro for each in self.directives if each.macro is not None]
 
-    @cached_property
+    @lazy
     def macro_changes(self) -> list[int]:
         """The offsets at which the set of macros may change."""
         return [each.start for each in self.directives if each.kind in CHANGE_MACROS]
 
-    @cached_property
+    @lazy
     def guard(self) -> str | None:
         """The macro of an `#ifndef` around the whole file."""
         if not self.directives:
@@ -161,7 +161,7 @@ class Scan:
             return None
         return first.name
 
-    @cached_property
+    @lazy
     def has_conflict(self) -> bool:
         text = self.text
         return "\n>>>>>>> " in text and ("\n<<<<<<< " in text or text.startswith("<<<<<<< "))
@@ -171,7 +171,7 @@ class Scan:
         body = self.text[branch.end : self.directives[branch.following].start]
         return body.count("{") == body.count("}") and body.count("(") == body.count(")")
 
-    @cached_property
+    @lazy
     def macro_text(self) -> str:
         return "\n".join([macro.text for macro in self.macros])
 

@@ -6,8 +6,9 @@ Every pattern is possessive and lets an unfinished comment or string run out, so
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cache
 
+from shaderlint.lazy import lazy
 from shaderlint.possessive import compile_possessive
 
 SPLICE = r"\\[ \t]*+\n"
@@ -55,7 +56,7 @@ class Lexer:
             found.pop()
         return found
 
-    @cached_property
+    @lazy
     def directive(self) -> re.Pattern[str]:
         """Up to the end of the next `#` line: the whole, its keyword, and the rest."""
         gap, rest = r"[ \t]*+", r"[^\n]*+"
@@ -65,7 +66,7 @@ class Lexer:
             gap = rf"(?:[ \t]++|{SPLICE}|{BLOCK_COMMENT})*+"
         return self._up_to("#", rf"(\#{gap}(\w*+){gap}({rest}))")
 
-    @cached_property
+    @lazy
     def brace(self) -> re.Pattern[str]:
         return self._up_to("{}", r"(\{)|(\})")
 
@@ -78,7 +79,7 @@ class Lexer:
     def _may_hold_raw(self, text: str, start: int, end: int) -> bool:
         return not self.sharp and text.find('R"', start, end) >= 0
 
-    @cached_property
+    @lazy
     def _token(self) -> re.Pattern[str]:
         if self.sharp:
             return self._tokens(
@@ -87,7 +88,7 @@ class Lexer:
             )
         return self._tokens(self._c_words)
 
-    @cached_property
+    @lazy
     def _token_or_raw(self) -> re.Pattern[str]:
         return self._tokens(rf"(?:u8|[uUL])?R{RAW_STRING}|{self._c_words}")
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
+from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.syntax.preprocess.lexer import lexer
 
@@ -50,11 +51,11 @@ class Macro:
             return place
         return place._replace(start=min(place.start + self.written.index(token), place.end))
 
-    @cached_property
+    @lazy
     def weakened(self) -> Macro:
         return Macro(self.name, self.text, self.place, weak=True)
 
-    @cached_property
+    @lazy
     def shape(self) -> Shape:
         text, start = self.text, 0
         parameters, variadic = None, False
@@ -70,11 +71,11 @@ class Macro:
         spaced = [index > 0 and spans[index - 1][1] < span[0] for index, span in enumerate(spans)]
         return Shape(parameters, variadic, [text[first:last] for first, last in spans], spaced)
 
-    @cached_property
+    @lazy
     def is_assert(self) -> bool:
         return self.text.startswith("(") and "assert" in self.name.lower()
 
-    @cached_property
+    @lazy
     def hides_meaning(self) -> bool:
         """Whether, in C++, its name tells more than its expansion: a keyword, an API, a check."""
         if self.name in CUDA_WORDS:

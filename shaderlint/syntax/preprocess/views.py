@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 from operator import itemgetter
 
+from shaderlint.lazy import lazy
 from shaderlint.limits import MAX_UNIT_EXPANSION, LimitExceeded
 from shaderlint.syntax.preprocess.directives import Scan
 from shaderlint.syntax.preprocess.expand import Expander
@@ -42,7 +42,7 @@ class Preprocessed:
         if problem not in self.problems:
             self.problems.append(problem)
 
-    @cached_property
+    @lazy
     def last_change(self) -> dict[str, int]:
         return dict(zip(self._names, range(len(self._names)), strict=True))
 
@@ -81,16 +81,16 @@ class Preprocessed:
             self._holding[word] = frozenset(found)
         return self._holding[word]
 
-    @cached_property
+    @lazy
     def _predefined(self) -> list[Macro]:
         return self._values[: self.root.start]
 
-    @cached_property
+    @lazy
     def _macro_text(self) -> str:
         given = [macro.text for macro in self._predefined]
         return "\n".join([*given, *(scan.macro_text for scan in self.scans)])
 
-    @cached_property
+    @lazy
     def _changes(self) -> dict[str, list[int]]:
         changes: dict[str, list[int]] = {}
         for time, name in enumerate(self._names):

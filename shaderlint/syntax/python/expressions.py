@@ -175,7 +175,7 @@ class Lowering:
         values: list[ir.Node] = []
         names: list[str | None] = []
         for key, value in zip(node.keys, self.each(node.values), strict=True):
-            if isinstance(key, ast.Constant) and isinstance(key.value, str | int):
+            if isinstance(key, ast.Constant) and isinstance(key.value, (str, int)):
                 values.append(value)
                 names.append(key.value if isinstance(key.value, str) else _decimal(key.value))
                 continue
@@ -258,7 +258,7 @@ class Lowering:
 
 def last_name(node: ast.expr) -> str:
     """`c` of `a.b.c`, `a.c(x)` or `c[T]`."""
-    while isinstance(node, ast.Call | ast.Subscript):
+    while isinstance(node, (ast.Call, ast.Subscript)):
         node = node.func if isinstance(node, ast.Call) else node.value
     if isinstance(node, ast.Attribute):
         return node.attr

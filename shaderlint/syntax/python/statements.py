@@ -37,7 +37,7 @@ class Reader:
         start, end = self.offsets.span(node)
         starts = self.tokens.starts
         first = bisect_left(starts, start)
-        if isinstance(node, Def | ast.ClassDef) and node.decorator_list:
+        if isinstance(node, (Def, ast.ClassDef)) and node.decorator_list:
             first = self.extent(node.decorator_list[0])[0]
             while first and self.tokens.texts[first] != "@":
                 first -= 1
@@ -158,7 +158,7 @@ class Reader:
             case ast.Match(subject, cases):
                 arms = [self._case(case, depth) for case in cases]
                 return Switch(self._expression(subject), arms, falls_through=False)
-        if isinstance(node, Def | ast.ClassDef | ast.Import | ast.ImportFrom):
+        if isinstance(node, (Def, ast.ClassDef, ast.Import, ast.ImportFrom)):
             if self.hoist:
                 self.hoist(self, node, None)
             return None

@@ -11,8 +11,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 
+from shaderlint.lazy import lazy
 from shaderlint.syntax import ir
 from shaderlint.syntax.code import Block, Code, Statement
 from shaderlint.syntax.definitions import Import, Variable
@@ -49,7 +50,7 @@ def read_unit(text: str, path: str) -> ScriptUnit:
 class _Assigned(PlainVariable):
     """A variable whose code is an `Assign`."""
 
-    @cached_property
+    @lazy
     def declarator(self) -> ir.Declarator | None:
         node = self.code.node
         while isinstance(node, ir.Assign):
@@ -82,7 +83,7 @@ def _unpack(target: ir.Node, value: ir.Node) -> Iterator[tuple[ir.Name, ir.Node]
 def _targets(node: ast.stmt) -> Sequence[ast.expr]:
     if isinstance(node, ast.Assign):
         return node.targets
-    return [node.target] if isinstance(node, ast.AnnAssign | ast.AugAssign) else []
+    return [node.target] if isinstance(node, (ast.AnnAssign, ast.AugAssign)) else []
 
 
 def _hoist(outline: Outline, reader: Reader, node: ast.stmt, code: Code | None) -> None:
@@ -121,7 +122,7 @@ def _class(outline: Outline, reader: Reader, node: ast.ClassDef) -> None:
             _class(outline, inner, member)
         elif isinstance(member, Def):
             outline.define(inner.function(member, in_class=True), *inner.extent(member))
-        elif isinstance(member, ast.Assign | ast.AnnAssign):
+        elif isinstance(member, (ast.Assign, ast.AnnAssign)):
             declared = _fields(inner, member, is_enum, generated)
             fields += declared
             outline.definitions += declared[1:]
@@ -175,7 +176,7 @@ def _imports_anywhere(body: Sequence[ast.stmt]) -> Iterator[ast.Import | ast.Imp
     """The shallowest first, so that the module's own win over a function's."""
     queue: list[ast.AST] = list(body)
     for node in queue:
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
             yield node
         elif hasattr(node, "body") or isinstance(node, ast.Match):
             for field in ("body", "orelse", "handlers", "finalbody", "cases"):

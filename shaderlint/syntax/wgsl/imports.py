@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
+from shaderlint.lazy import lazy
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
 from shaderlint.source.files import files_named, files_with_extension, files_with_stem, read_source
@@ -50,7 +50,7 @@ class Program(Unit):
         """Whether every file to paste was found."""
         self._modules = modules
 
-    @cached_property
+    @lazy
     def _by_name(self) -> dict[str, list[Definition]]:
         found: dict[str, list[Definition]] = {}
         for module in self._modules:

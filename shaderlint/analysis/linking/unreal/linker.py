@@ -83,7 +83,7 @@ class UnrealLinker:
 
     def _class_of(self, made: Expr) -> str:
         node, types = made.node, self._ev.types
-        if isinstance(node, ir.Call) and isinstance(node.callee, ir.Name | ir.Member):
+        if isinstance(node, ir.Call) and isinstance(node.callee, (ir.Name, ir.Member)):
             if callee_name(node) in (api.GET_SHADER, *api.SHADER_REFERENCES):
                 given = node.callee.type_arguments
                 return types.named(made.at(given[0])).name if given else ""

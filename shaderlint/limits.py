@@ -1,6 +1,8 @@
 """How far shaderlint follows any one input. Each limit is far above what real code needs."""
 
 import sys
+from collections.abc import Callable
+from typing import TypeVar
 
 
 class LimitExceeded(Exception):
@@ -50,7 +52,20 @@ MAX_FILES_FOR_NAME = 40
 """Files searched for the callers of one function or the writers of one variable."""
 MAX_STACK_FRAMES = 8000
 """The evaluator recurses about a dozen Python frames for each level of `MAX_VALUE_DEPTH`."""
+_ROOMY_FRAME_WORDS = 1 << 17
+
+F = TypeVar("F", bound=Callable[..., object])
 
 
 def allow_deep_recursion() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_STACK_FRAMES))
+
+
+def on_roomy_stack(function: F) -> F:
+    """For a function under which the evaluator runs.
+
+    Python keeps frames in blocks of 16 KB, and asks the system for one each time that a recursion
+    crosses a block's end. A very large frame gets a larger block, whose rest holds those under it.
+    """
+    function.__code__ = function.__code__.replace(co_stacksize=_ROOMY_FRAME_WORDS)
+    return function

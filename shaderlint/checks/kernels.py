@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from shaderlint.analysis.facts import MissingKernel, Usage, constants
-from shaderlint.analysis.symbolic.rewrite import alternatives, unknowns
+from shaderlint.analysis.symbolic.branches import alternatives
+from shaderlint.analysis.symbolic.rewrite import unknowns
 from shaderlint.checks.applying import apply_rules, context_for, merged
 from shaderlint.checks.guard import guarded
 from shaderlint.checks.hosts import shared_bytes

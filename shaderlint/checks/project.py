@@ -12,7 +12,7 @@ from shaderlint.checks.kernels import helper_files, root_analysis
 from shaderlint.checks.names import name_analysis, naming_files
 from shaderlint.checks.usages import kernel_roots, launch_map, launchers, launches_from
 from shaderlint.findings import Analysis
-from shaderlint.limits import allow_deep_recursion
+from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database, Key, key_for, query
 
 
@@ -24,6 +24,7 @@ class Step(NamedTuple):
 
 
 @query
+@on_roomy_stack
 def analyse(db: Database) -> Analysis:
     allow_deep_recursion()
     parts = [host_analysis(db, path) for path in dispatch_words(db)]

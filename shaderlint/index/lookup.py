@@ -13,7 +13,7 @@ from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import distance
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Definition, Function, Record, Unit, Variable
-from shaderlint.syntax.units import declared_names, host_unit
+from shaderlint.syntax.units import declares, host_unit
 
 MAX_FILES_SEARCHED = 24
 """How many of the nearest files that hold a name are outlined in search of its definition."""
@@ -180,7 +180,7 @@ class Lookup:
         stems = {name, *also, _stem(unit.path)}
         order = sorted(paths, key=lambda p: (_stem(p) not in stems, distance(p, unit.path), p))
         for path in order[:MAX_FILES_SEARCHED]:
-            if path == unit.path or name not in declared_names(self.db, path):
+            if path == unit.path or not declares(self.db, path, name):
                 continue
             if other := host_unit(self.db, path):
                 yield [Found(d, other) for d in other.named(name) if d.path == path]
@@ -235,7 +235,7 @@ class Lookup:
             return exact or own
         # Partial classes and `impl` blocks spread a type over files.
         for path in _files_sharing_type(self.db, owner, unit.path, unit.language):
-            if name in declared_names(self.db, path) and (other := host_unit(self.db, path)):
+            if declares(self.db, path, name) and (other := host_unit(self.db, path)):
                 own += [Found(d, other) for d in other.named(name) if d.scope[-1:] == (owner,)]
         return own
 

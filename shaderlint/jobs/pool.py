@@ -23,7 +23,7 @@ from shaderlint.cache import plain
 from shaderlint.cache.contents import Contents
 from shaderlint.cache.store import Store
 from shaderlint.jobs.steps import Stepper
-from shaderlint.limits import allow_deep_recursion
+from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database
 from shaderlint.source.words import current_index, index_of
 
@@ -139,6 +139,7 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
+@on_roomy_stack
 def _serve(pipe: Connection[Any, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()

@@ -12,7 +12,7 @@ from shaderlint.cache.saved import Saved
 from shaderlint.cache.store import Store
 from shaderlint.findings import Analysis
 from shaderlint.jobs.steps import Stepper
-from shaderlint.limits import allow_deep_recursion
+from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database, Key, key_for
 
 if TYPE_CHECKING:
@@ -67,6 +67,7 @@ class Runner:
         if self._saved and is_sound:
             self._saved.save()
 
+    @on_roomy_stack
     def _take_steps(self, store: Store) -> None:
         from shaderlint.checks.project import stages
 

@@ -74,7 +74,7 @@ from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.limits import Broken, broken_limit, counts_of, dispatch_targets
 from shaderlint.rules.support.reporting import asks_device, labels, route, shape, source_of
-from shaderlint.rules.support.ways import Way, ways
+from shaderlint.rules.support.ways import Way, may_be_constant, ways
 
 RULE = "too-many-groups"
 _ALWAYS_ALLOWED = 1024
@@ -83,7 +83,7 @@ _ALWAYS_ALLOWED = 1024
 def check_dispatch(dispatch: Dispatch, runs: Sequence[Run], context: Context) -> Iterator[Finding]:
     for counts in counts_of(dispatch, runs):
         for axis, count in enumerate(counts):
-            for way in ways([count]):
+            for way in ways([count]) if may_be_constant(count) else ():
                 groups = way.terms[0].integer or 0
                 if groups <= _ALWAYS_ALLOWED:
                     continue

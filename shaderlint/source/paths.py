@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def absolute(path: str | os.PathLike[str], base: str = "") -> str:
@@ -42,6 +43,11 @@ def extension_of(path: str) -> str:
 
 def _steps(start: str, end: str) -> tuple[int, int]:
     """The folders to climb, and then to descend, between two files."""
+    return _folder_steps(start[: start.rfind("/") + 1], end[: end.rfind("/") + 1])
+
+
+@lru_cache(maxsize=1 << 14)
+def _folder_steps(start: str, end: str) -> tuple[int, int]:
     ups, downs = start.split("/")[:-1], end.split("/")[:-1]
     shared = 0
     for up, down in zip(ups, downs, strict=False):

@@ -31,6 +31,7 @@ Packed = tuple[list[str], list[str], dict[str, tuple[str, bool]], Parts]
 
 LAUNCH = b"<<<"
 _KEEP_WORDS = bytes(c if bytes([c]).isalnum() or c == ord("_") else ord(" ") for c in range(256))
+_CONFLICT_MARKS = (rb"(?<![^\r\n])<{7} ", rb"[\r\n]>{7} ")
 _CONFLICT = Unreadable("has merge-conflict markers, so its findings may be wrong or missing")
 
 
@@ -156,7 +157,7 @@ class WordIndex:
         words = set(data.translate(_KEEP_WORDS).split())
         if LAUNCH in data:
             words.add(LAUNCH)
-            if re.search(rb"(?<![^\r\n])<{7} ", data) and re.search(rb"[\r\n]>{7} ", data):
+            if b"<<<<<<< " in data and all(re.search(mark, data) for mark in _CONFLICT_MARKS):
                 self.troubles[path] = _CONFLICT
         return words
 

@@ -20,6 +20,7 @@ from shaderlint.syntax.preprocess.views import Preprocessed
 C_HOSTS = ("cpp", "csharp")
 C_SHADERS = ("hlsl", "glsl", "slang")
 SCRIPT_HOSTS = ("rust", "javascript", "python", "gdscript")
+_BEFORE_A_USE = (".", "->", "(", "=", "!", "+", "-", "|", " return", "\treturn")
 
 
 @query
@@ -64,6 +65,26 @@ def declared_names(db: Database, path: str) -> frozenset[str]:
     if scan is None or language is None:
         return frozenset()
     return frozenset(unpreprocessed(scan, language).own_names(("function", "variable", "record")))
+
+
+@query
+def declares(db: Database, path: str, name: str) -> bool:
+    """Whether a name is among a file's `declared_names`. Most files that hold one only use it."""
+    source = read_source(db, path)
+    if source is None or (language_of(db, path) in C_HOSTS and _is_only_used(source.text, name)):
+        return False
+    return name in declared_names(db, path)
+
+
+def _is_only_used(text: str, name: str) -> bool:
+    at = text.find(name)
+    while at >= 0:
+        end = at + len(name)
+        if not (text[at - 1 : at].isidentifier() or text[end : end + 1].isidentifier()):
+            if not text[max(at - 16, 0) : at].rstrip(" \t").endswith(_BEFORE_A_USE):
+                return False
+        at = text.find(name, end)
+    return name.isidentifier() and name in text
 
 
 @query

@@ -6,7 +6,7 @@ import pytest
 
 from shaderlint.analysis.symbolic.bounds import Interval, bounds
 from shaderlint.analysis.symbolic.polynomial import polynomial
-from shaderlint.analysis.symbolic.rewrite import substitute, subterms
+from shaderlint.analysis.symbolic.rewrite import Rewriter, subterms
 from shaderlint.analysis.symbolic.sampling import evaluate, spread
 from shaderlint.analysis.symbolic.terms import apply, cast, const, named, unknown
 
@@ -29,7 +29,7 @@ def random_term(chance, operators, depth=3):
 
 
 def folded(term, a, b):
-    return substitute(term, {A: const(a), B: const(b)}).value
+    return Rewriter({A: const(a), B: const(b)})(term).value
 
 
 @pytest.mark.parametrize("seed", range(4))

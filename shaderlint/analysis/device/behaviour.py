@@ -67,7 +67,7 @@ class _Walk:
             return
         calls = survey.traits_of(frame.flow).calls
         worth = {name for name in calls if self._ev.survey.of_name(name) & ~survey.WAVES}
-        worth.update(word for word in frame.flow.words if survey.word_traits(word) & ~survey.WAVES)
+        worth |= survey.traits_of(frame.flow).telling
         for step in frame.flow.codes:
             if not worth.isdisjoint(step.code.texts) or _may_dereference(step, frame):
                 self._statement(Point(step, frame))
@@ -83,7 +83,12 @@ class _Walk:
 
     def _expression(self, expr: Expr, mode: Mode, stored: Expr | None = None) -> None:
         node = expr.node
-        if isinstance(node, ir.Assign):
+        if type(node) is ir.Number:
+            return
+        if type(node) is ir.Binary:
+            self._expression(expr.at(node.left), "read")
+            self._expression(expr.at(node.right), "read")
+        elif isinstance(node, ir.Assign):
             value = expr.at(node.value)
             self._expression(value, "read")
             self._expression(expr.at(node.target), "update" if node.operator else "write", value)
@@ -221,5 +226,7 @@ def _may_dereference(step: Step, frame: Frame) -> bool:
     if frame.unit.language != "cpp":
         return False
     texts = step.code.texts
+    if "*" not in texts:
+        return "->" in texts
     pairs = zip(("(", *texts), texts, strict=False)
     return "->" in texts or any(b == "*" and (a in "(,=+-" or a.endswith("=")) for a, b in pairs)

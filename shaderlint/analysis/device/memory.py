@@ -70,7 +70,7 @@ def _advanced(start: Term, steps: Term, scale: int) -> Term:
 class Memory:
     def __init__(self, evaluator: DeviceEvaluator) -> None:
         self._ev = evaluator
-        self._located: dict[Expr, Location | None] = {}
+        self._located: dict[Expr | Variable, Location | None] = {}
         self.shared: dict[str, Variable] = {}
 
     def element_bytes(self, of: Type) -> int | None:
@@ -78,15 +78,16 @@ class Memory:
         return 1 if of.name == "void" else size.integer if size else None
 
     def locate(self, expr: Expr) -> Location | None:
-        if expr not in self._located:
-            self._located[expr] = None
-            self._located[expr] = self._locate(expr)
-        return self._located[expr]
+        key = self._ev.names.variable(expr) if type(expr.node) is ir.Name else expr
+        if key not in self._located:
+            self._located[key] = None
+            self._located[key] = (
+                self._locate(expr) if isinstance(key, Expr) else self._of_variable(expr, key)
+            )
+        return self._located[key]
 
     def _locate(self, expr: Expr) -> Location | None:
         node = expr.node
-        if isinstance(node, ir.Name):
-            return self._of_variable(expr)
         if isinstance(node, ir.Unary) and node.operator in "*&":
             operand = expr.at(node.operand)
             if expr.frame.dialect.shader:
@@ -153,9 +154,8 @@ class Memory:
             )
         return Location(resource, element, (_advanced(offset, steps, scale),), max(scale, 1))
 
-    def _of_variable(self, expr: Expr) -> Location | None:
+    def _of_variable(self, expr: Expr, variable: Variable) -> Location | None:
         ev = self._ev
-        variable = ev.names.variable(expr)
         declaration = ev.declaration(variable)
         declarator = declaration.node if declaration else None
         qualifiers = declarator.qualifiers if isinstance(declarator, ir.Declarator) else frozenset()

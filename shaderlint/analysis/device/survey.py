@@ -16,12 +16,15 @@ from shaderlint.syntax.definitions import Function, Unit
 
 IDS, BARRIERS, STORES, LOADS, WAVES, SAMPLES = 1, 2, 4, 8, 16, 32
 _MAX_FUNCTIONS = 2000
+_OPENS_ARGUMENTS = frozenset({"(", "<"})
 
 
 class Traits(NamedTuple):
     does: int
     calls: frozenset[str]
     assigns: frozenset[str]
+    telling: frozenset[str]
+    """The words that show it to do something, wave intrinsics aside."""
 
 
 @cache
@@ -43,13 +46,12 @@ def word_traits(word: str) -> int:
 
 def _assigned(texts: Sequence[str]) -> tuple[str, bool]:
     """The variable that a statement starts by assigning, and whether that may reach memory."""
-    start = next((at for at, text in enumerate(texts) if text not in "*("), 0)
-    end = after_path(texts, start)
-    if start:
+    if texts[0] in ("*", "("):
         return "", not ASSIGNMENTS.isdisjoint(texts)
+    end = after_path(texts, 0)
     if end < len(texts) and texts[end] in ASSIGNMENTS:
         return texts[0], "[" in texts[:end] or "->" in texts[:end]
-    return "", texts[0] in ("reinterpret_cast", "++", "--") if texts else False
+    return "", texts[0] in ("reinterpret_cast", "++", "--")
 
 
 def _is_own_array(flow: Flow, name: str) -> bool:
@@ -68,17 +70,22 @@ def traits_of(flow: Flow) -> Traits:
         does = 0
         calls: set[str] = set()
         assigns: set[str] = set()
-        for word in flow.words:
+        telling = set()
+        for word in filter(word_traits, flow.words):
             does |= word_traits(word)
+            if word_traits(word) & ~WAVES:
+                telling.add(word)
         for step in flow.codes:
             texts = step.code.texts
             name, stores = _assigned(texts) if texts else ("", False)
             assigns.add(name)
             if step.code.functions or (stores and not _is_own_array(flow, name)):
                 does |= STORES
-            calls.update(a for a, b in itertools.pairwise(texts) if b in ("(", "<"))
+            calls.update(itertools.compress(texts, map(_OPENS_ARGUMENTS.__contains__, texts[1:])))
         called = frozenset(c for c in calls if c.isidentifier() and not numeric_type(c))
-        traits = flow.__dict__["traits"] = Traits(does, called, frozenset(assigns))
+        traits = flow.__dict__["traits"] = Traits(
+            does, called, frozenset(assigns), frozenset(telling)
+        )
     return traits
 
 

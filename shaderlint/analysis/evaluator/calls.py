@@ -84,6 +84,19 @@ class Calls:
             frame = self._frames[found] = self._new(found.unit, function, function.scope)
         return frame
 
+    def head(self, found: Found) -> Frame:
+        """A frame for the types in a function's head, which leaves its body unread."""
+        function = found.definition
+        assert isinstance(function, Function)
+        if found in self._frames or DIALECTS[found.unit.language].script:
+            return self.root(found)
+        frame = self._frames.get((found, "head"))
+        if frame is None:
+            frame = self._frames[found, "head"] = self._new(found.unit, None, function.scope)
+            frame.function, frame.name = function, function.name
+            frame.flow = Flow(function, frame.dialect, head_only=True)
+        return frame
+
     def probe(self, like: Frame) -> Frame:
         frame = self._new(like.unit, like.function, like.scope)
         frame.closure, frame.is_probe = like.closure, True
@@ -236,7 +249,7 @@ class Calls:
         return needed - variadic <= count
 
     def _score(self, call: Expr, found: Found) -> int:
-        head, types = self.root(found), self._ev.types
+        head, types = self.head(found), self._ev.types
         bound = self._bind(call, found)
         return sum(
             _fit(types.of(head.in_head(parameter)), types.of(bound[parameter.name]))

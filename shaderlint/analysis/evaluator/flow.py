@@ -29,6 +29,7 @@ _JUMPS = {
     "continue": CONTINUES,
 }
 
+_SEARCHES_BEFORE_INDEXING = 40
 _ASSERTION = re.compile("|".join(ASSERTION_WORDS))
 
 
@@ -108,25 +109,24 @@ def lone_step(code: Code) -> Step:
 
 
 class Flow:
-    def __init__(self, function: Function | None, dialect: Dialect) -> None:
+    def __init__(self, function: Function | None, dialect: Dialect, head_only: bool = False):
         self._count = 0
         self._function = function
         self.dialect = dialect
         self.codes: list[Step] = []
         self._holding: dict[str, list[Step]] = {}
-        self._words: list[frozenset[str]] = []
         self.writers: dict[str, list[Step]] = {}
         self.declarers: dict[str, dict[Step | None, list[Step]]] = {}
         """For a name, the statements of each scope that may declare it."""
         self.root = self._new("block", None)
         self.head = lone_step(function.head) if function else self.root
-        body = function.body if function else None
+        body = function.body if function and not head_only else None
         if body is not None:
             self._sole = len(body.statements) == 1
             self._fill(self.root, body.statements)
         self.exit = self._new("block", self.root)
         self.root.end = self.exit.number
-        self.words: frozenset[str] = frozenset().union(*self._words)
+        self.words: frozenset[str] = frozenset().union(*[step.code.texts for step in self.codes])
         self.returns = [step for step in self.codes if step.jumps & RETURNS]
         self.nesting = [step for step in self.codes if step.code.functions]
 
@@ -140,8 +140,13 @@ class Flow:
         if word not in self.words:
             return []
         if word not in self._holding:
-            pairs = zip(self.codes, self._words, strict=True)
-            self._holding[word] = [step for step, words in pairs if word in words]
+            if len(self._holding) < _SEARCHES_BEFORE_INDEXING:
+                self._holding[word] = [step for step in self.codes if word in step.code.texts]
+            else:
+                self._holding = {each: [] for each in self.words}
+                for step in self.codes:
+                    for each in set(step.code.texts):
+                        self._holding[each].append(step)
         return self._holding[word]
 
     def _new(self, kind: Literal["code", "block", "branch", "loop"], parent: Step | None) -> Step:
@@ -180,7 +185,6 @@ class Flow:
         step = Step("code", parent, self._count)
         step.code, step.jumps, step.stops = code, jump, jump & ~ASSERTS
         self.codes.append(step)
-        self._words.append(frozenset(code.texts))
         return self._adopt(parent, step)
 
     def _jump(self, code: Code, is_last: bool) -> int:

@@ -155,6 +155,8 @@ class Types:
         if name in ELEMENTWISE and node.arguments:
             widest = max((self.of(expr.at(a)) for a in node.arguments), key=lambda t: t.width)
             return widest._replace(kind="unknown", name="")
+        if stated := self._stated_result(self._ev.calls.candidates(expr)):
+            return stated
         if frame := self._ev.calls.enter(expr):
             return self.returned(frame)
         for found in self._ev.calls.candidates(expr)[:1]:
@@ -165,6 +167,15 @@ class Types:
         if isinstance(callee, ir.Member) and name in dialects.UNWRAPPING_METHODS:
             return self.of(expr.at(callee.base))
         return self._ev.library_type(expr)
+
+    def _stated_result(self, candidates: list[Found]) -> Type | None:
+        """What a function's head says for every call, so that its body need not be found."""
+        function = candidates[0].definition if len(candidates) == 1 else None
+        signature = function.signature if isinstance(function, Function) else None
+        if signature is None or signature.returns is None or signature.template_parameters:
+            return None
+        stated = self.named(self._ev.calls.head(candidates[0]).in_head(signature.returns))
+        return None if stated == UNKNOWN else stated
 
     def returned(self, frame: Frame) -> Type:
         signature = frame.function.signature if frame.function else None

@@ -11,7 +11,8 @@ from shaderlint.analysis.facts import Condition, Triple, remembered
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.makers import Makers
 from shaderlint.analysis.host.sites import Site
-from shaderlint.analysis.symbolic.rewrite import alternatives, bare, subterms, unknowns
+from shaderlint.analysis.symbolic.branches import alternatives
+from shaderlint.analysis.symbolic.rewrite import bare, subterms, unknowns
 from shaderlint.analysis.symbolic.terms import MURKY, ONE, Origin, Term
 from shaderlint.hosts.dispatches import COUNT_KEYWORDS
 from shaderlint.syntax import ir

@@ -25,7 +25,7 @@ from shaderlint.source.paths import distance, folder_of, is_under, name_of, near
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit, Variable
-from shaderlint.syntax.units import declared_names, host_unit
+from shaderlint.syntax.units import declares, host_unit
 
 if TYPE_CHECKING:
     from shaderlint.analysis.host.evaluator import HostEvaluator
@@ -247,9 +247,7 @@ class Mentions:
 
     def _unique(self, frame: Frame) -> bool:
         paths = files_in_language(self._db, frame.name, frame.unit.language)
-        defining = [
-            p for p in paths[:MAX_FILES_FOR_NAME] if frame.name in declared_names(self._db, p)
-        ]
+        defining = [p for p in paths[:MAX_FILES_FOR_NAME] if declares(self._db, p, frame.name)]
         return len({path.rpartition(".")[0] for path in defining}) == 1
 
     def captured_writes(self, variable: Local, path: Path) -> list[tuple[Point, src.Source]]:

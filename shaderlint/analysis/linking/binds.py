@@ -26,7 +26,7 @@ from shaderlint.queries import Database, query
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
-from shaderlint.syntax.units import declared_names, host_unit
+from shaderlint.syntax.units import declares, host_unit
 
 PIPELINE = Stored("the bound pipeline", "pipeline")
 
@@ -52,7 +52,7 @@ def _binds_through(db: Database, name: str, api: str) -> bool:
     words, binding = _bind_words(api), _binding_files(db, api)
     paths = [path for path in files_with(db, name) if path in binding]
     for path in paths if len(paths) <= MAX_FILES_SEARCHED else ():
-        unit = host_unit(db, path) if name in declared_names(db, path) else None
+        unit = host_unit(db, path) if declares(db, path, name) else None
         for function in unit.named(name) if unit else ():
             if unit and isinstance(function, Function) and function.has_body:
                 used = flow_of(function, DIALECTS[unit.language]).words

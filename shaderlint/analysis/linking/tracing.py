@@ -28,7 +28,8 @@ from shaderlint.analysis.linking.clues import (
 from shaderlint.analysis.linking.making import Making
 from shaderlint.analysis.linking.tables import Filling, Tables, plain
 from shaderlint.analysis.linking.texts import as_text, joined
-from shaderlint.analysis.symbolic.rewrite import alternatives, unknowns
+from shaderlint.analysis.symbolic.branches import alternatives
+from shaderlint.analysis.symbolic.rewrite import unknowns
 from shaderlint.analysis.symbolic.terms import Term, apply, const, negate, unknown
 from shaderlint.hosts import loading
 from shaderlint.syntax import ir

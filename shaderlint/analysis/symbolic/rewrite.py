@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
-from operator import is_, or_
+from operator import and_, is_, or_
 
 from shaderlint.analysis.symbolic.terms import (
     FALSE,
@@ -47,15 +47,21 @@ class Rewriter:
 
     def __init__(self, replace: Callable[[Term], Term | None] | Mapping[Term, Term]) -> None:
         self._replace = replace if callable(replace) else replace.get
-        # A table's keys can only be in a term that has their symbols.
-        self._symbols: int | None = None
-        if not callable(replace) and all(key.symbols for key in replace):
-            self._symbols = reduce(or_, (key.symbols for key in replace), 0)
+        # A table's keys can only be in a term that has their symbols, and is as large.
+        self._any_of: int | None = None
+        self._all_of = self._least_weight = 0
+        if not callable(replace) and all(symbols := [key.symbols for key in replace]):
+            self._any_of, self._all_of = reduce(or_, symbols, 0), reduce(and_, symbols, -1)
+            self._least_weight = min([key.weight for key in replace], default=0)
         # Keyed by identity, since equal terms differ in where they were written.
         self._done: dict[int, tuple[Term, Term]] = {}
 
     def __call__(self, term: Term) -> Term:
-        if self._symbols is not None and not term.symbols & self._symbols:
+        if self._any_of is not None and (
+            not term.symbols & self._any_of
+            or self._all_of & ~term.symbols
+            or term.weight < self._least_weight
+        ):
             return term
         done = self._done.get(id(term))
         if done is None:
@@ -76,10 +82,6 @@ class Rewriter:
         return apply(term.op, *args, kind=kind, origin=term.origin)
 
 
-def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    return Rewriter(replacements)(term)
-
-
 def assuming(conditions: Iterable[Term]) -> Rewriter:
     """Simplifies terms, given that the conditions hold."""
     known: dict[Term, Term] = {}
@@ -92,29 +94,3 @@ def assuming(conditions: Iterable[Term]) -> Rewriter:
             if part.op == "!":
                 known[part.args[0]] = FALSE
     return Rewriter(known)
-
-
-def alternatives(
-    terms: Sequence[Term], limit: int = 16
-) -> list[tuple[tuple[Term, ...], tuple[Term, ...]]] | None:
-    """Each way that the branches in some terms can go together, as (conditions, terms).
-
-    None where there are more than `limit`.
-    """
-    done = []
-    pending: list[tuple[tuple[Term, ...], tuple[Term, ...]]] = [((), tuple(terms))]
-    while pending:
-        conditions, current = pending.pop()
-        branch = next((part for part in subterms(*current) if part.op == "select"), None)
-        if branch is None:
-            done.append((conditions, current))
-            continue
-        if len(done) + len(pending) + 2 > limit:
-            return None
-        test = branch.args[0]
-        for outcome, condition in ((FALSE, negate(test)), (TRUE, test)):
-            decide, simplify = Rewriter({test: outcome}), assuming([condition])
-            if all(simplify(earlier).value != 0 for earlier in conditions):
-                chosen = tuple(simplify(decide(term)) for term in current)
-                pending.append(((*conditions, condition), chosen))
-    return done

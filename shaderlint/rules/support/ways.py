@@ -7,11 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from shaderlint.analysis.facts import Dispatch
+from shaderlint.analysis.symbolic.branches import MOST_OUTCOMES, outcomes
 from shaderlint.analysis.symbolic.division import leaves
-from shaderlint.analysis.symbolic.rewrite import Rewriter, assuming, subterms
-from shaderlint.analysis.symbolic.terms import FALSE, TRUE, Term, negate
-
-_MOST_WAYS = 16
+from shaderlint.analysis.symbolic.rewrite import Rewriter, subterms
+from shaderlint.analysis.symbolic.terms import Term
 
 
 class Way(NamedTuple):
@@ -51,24 +50,17 @@ def ways(terms: Sequence[Term]) -> list[Way]:
 def _ways(terms: tuple[Term, ...], _identities: tuple[int, ...]) -> list[Way]:
     """Several rules ask in turn. Equal terms differ in their places, hence the identities."""
     tests = {part.args[0] for part in subterms(*terms) if part.op == "select"}
-    if not 0 < len(tests) < _MOST_WAYS:
-        return [Way(tuple(terms))]
-    done: list[Way] = []
-    pending = [Way(terms)]
-    while pending:
-        way = pending.pop()
-        test = _first_decision(way.terms)
-        if test is None:
-            done.append(way)
-            continue
-        if len(done) + len(pending) + 2 > _MOST_WAYS:
-            return [Way(terms)]
-        for outcome, condition in ((FALSE, negate(test)), (TRUE, test)):
-            step = Way((), (), (Rewriter({test: outcome}), assuming([condition])))
-            if all(step.follow(earlier).value != 0 for earlier in way.conditions):
-                chosen = tuple(map(step.follow, way.terms))
-                pending.append(Way(chosen, (*way.conditions, condition), way.steps + step.steps))
-    return done
+    found = outcomes(terms, _first_decision) if 0 < len(tests) < MOST_OUTCOMES else None
+    return [Way(terms)] if found is None else [Way(*outcome) for outcome in found]
+
+
+def may_be_constant(term: Term) -> bool:
+    """Whether some way through a term's branches may leave a constant."""
+    if term.value is not None:
+        return True
+    if term.op == "select":
+        return any(map(may_be_constant, term.args[1:]))
+    return bool(term.args) and term.op != "opaque" and all(map(may_be_constant, term.args))
 
 
 def _first_decision(terms: Sequence[Term]) -> Term | None:

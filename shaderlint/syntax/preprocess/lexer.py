@@ -6,6 +6,7 @@ Every pattern is possessive and lets an unfinished comment or string run out, so
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from shaderlint.lazy import lazy
@@ -55,6 +56,11 @@ class Lexer:
         while found and found[-1][0] == found[-1][1]:
             found.pop()
         return found
+
+    def ends(self, text: str, start: int, end: int) -> Iterator[int]:
+        """Where each token ends."""
+        pattern = self._token_or_raw if self._may_hold_raw(text, start, end) else self._token
+        return map(re.Match.end, pattern.finditer(text, start, end))
 
     @lazy
     def directive(self) -> re.Pattern[str]:

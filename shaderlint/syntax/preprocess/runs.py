@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from sys import intern
 from typing import Any
 
 from shaderlint.lazy import lazy
@@ -90,22 +92,25 @@ class Run:
             self.texts.append(GROUP)
             start = group[1]
         self.texts += tokens(live.text, start, end)
-        self.words = frozenset(self.texts)
+        # Equal tokens as one object take a fraction of the memory, and compare at once.
+        self.texts = list(map(intern, self.texts))
+        self.words = tuple(set(self.texts))
         self.plain = Expansion(self, self.texts, range(len(self.texts)))
         self._after_groups = [0, *(index + 1 for index in self.groups)]
-        self._spans: dict[int, list[tuple[int, int]]] = {}
+        self._ends: dict[int, array[int]] = {}
 
     def span(self, index: int) -> tuple[int, int]:
         if index in self.groups:
             return self.groups[index]
         stretch = bisect_right(self._after_groups, index)
         first = self._after_groups[stretch - 1]
-        if first not in self._spans:
+        if first not in self._ends:
             start = self.groups[first - 1][1] if first else self.start
             is_last = stretch == len(self._after_groups)
             end = self.end if is_last else self.groups[self._after_groups[stretch] - 1][0]
-            self._spans[first] = self.live.scan.lexer.spans(self.live.text, start, end)
-        return self._spans[first][index - first]
+            self._ends[first] = array("I", self.live.scan.lexer.ends(self.live.text, start, end))
+        token_end = self._ends[first][index - first]
+        return token_end - len(self.texts[index]), token_end
 
     def spell(self, index: int) -> tuple[bool, str]:
         """Whether white space precedes a token, and its text on one line."""

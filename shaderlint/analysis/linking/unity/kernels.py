@@ -11,7 +11,7 @@ from shaderlint.analysis.evaluator.frames import Expr, Stored, callee_name
 from shaderlint.analysis.linking.ends import End, compatible
 from shaderlint.analysis.linking.unity.handles import Handles
 from shaderlint.analysis.linking.unity.strings import HOLE
-from shaderlint.analysis.symbolic.rewrite import alternatives
+from shaderlint.analysis.symbolic.branches import alternatives
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.hosts.unity import FIND_KERNEL
 from shaderlint.languages.entries import EntryPoint, Shader

@@ -68,6 +68,7 @@ class Database:
         self.revision = 0
         self.memos: dict[Key, Memo] = {}
         self._reads: dict[Memo, None] = {}
+        self._let_go: set[Memo] = set()
 
     def get(self, key: Key) -> Any:
         memo = self.memos.get(key)
@@ -93,7 +94,21 @@ class Database:
 
     def forget(self) -> None:
         """Drop every result. Not for use inside a query."""
-        self.memos, self._reads = {}, {}
+        self.memos, self._reads, self._let_go = {}, {}, set()
+
+    def drop_unread(self) -> None:
+        """Drop the results that lost their last reader. Not for use inside a query."""
+        while self._let_go:
+            memo = self._let_go.pop()
+            if not memo.readers and memo not in self._reads and self.memos.get(memo.key) is memo:
+                del self.memos[memo.key]
+                self._stop_reading(memo)
+
+    def _stop_reading(self, memo: Memo) -> None:
+        for read in memo.reads:
+            read.readers.discard(memo)
+            if not read.readers:
+                self._let_go.add(read)
 
     def _mark_stale(self, key: Key) -> None:
         memo = self.memos.get(key)
@@ -147,8 +162,7 @@ class Database:
             self._reads.update(memo.reads)
             raise
         finally:
-            for read in memo.reads:
-                read.readers.discard(memo)
+            self._stop_reading(memo)
             memo.reads, self._reads = self._reads, outer
             for read in memo.reads:
                 read.readers.add(memo)

@@ -25,18 +25,26 @@ class Scope:
         self._config = config
         self._root = config.settings.root
         self._named = frozenset(paths)
+        self._starts = tuple(self._named)
         self.is_whole = self._root in self._named
         self._nested = tuple(nested)
         self._submodules = _submodules(db)
         self._held: dict[str, bool] = {}
+        self._counted: tuple[tuple[str, ...], int] = (), 0
 
     def __contains__(self, path: str) -> bool:
         if path not in self._held:
-            named = self._named_above(path)
+            named = self._named_above(path) if path.startswith(self._starts) else None
             self._held[path] = (
                 named is not None and not self.bars(path) and not self._hides(path, named)
             )
         return self._held[path]
+
+    def count(self, paths: tuple[str, ...]) -> int:
+        """How many of some files it holds. An editor asks about the same ones at each keystroke."""
+        if paths is not self._counted[0]:
+            self._counted = paths, sum(map(self.__contains__, paths))
+        return self._counted[1]
 
     def reaches(self, path: str) -> bool:
         """Like `in`, but vendored files count."""

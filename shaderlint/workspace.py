@@ -69,7 +69,7 @@ class Workspace:
     def check(self, paths: Iterable[AnyPath] | None = None) -> Report:
         """The findings with either end under `paths`; by default, under the project's root."""
         scope = self.scope(paths)
-        files = [path for path in source_files(self.db) if path in scope]
+        files = scope.count(source_files(self.db))
         if not files:
             return Report(self.source, problems=tuple(self._folder_problems(scope)))
         analysis = self.analysis()
@@ -79,7 +79,7 @@ class Workspace:
         if self.config.use_baseline:
             findings = baseline.new_findings(self.db, self.baseline_file, selected)
         kernels, dispatches = _rows(analysis, scope.__contains__)
-        summary = _summary(len(files), kernels, dispatches)._replace(
+        summary = _summary(files, kernels, dispatches)._replace(
             suppressed=suppressed, baselined=len(selected) - len(findings)
         )
         failed = any(SEVERITY[f.level] >= SEVERITY[self.config.fail_on] for f in findings)

@@ -150,3 +150,25 @@ def test_any_history_gives_the_answers_of_a_fresh_start(seed):
         except Cancelled:
             continue
         assert answer == outcome(Sheet(**db.cells), name)
+
+
+def test_a_result_that_lost_its_last_reader_is_dropped():
+    @query
+    def buffer(db):
+        return db.overlays["a"]
+
+    @query
+    def length(db, text):
+        return len(text)
+
+    @query
+    def total(db):
+        return length(db, buffer(db)) + length(db, "always")
+
+    db = Database(None)
+    for typed in ("x", "xy", "xyz"):
+        db.overlays["a"] = typed
+        db.invalidate(buffer)
+        assert total(db) == len(typed) + 6
+        db.drop_unread()
+    assert sorted(arguments for _, arguments in db.memos) == [(), (), ("always",), ("xyz",)]

@@ -13,8 +13,8 @@ def serve() -> None:
     threading.stack_size(128 << 20)
     # During a check, a request waits this long each time that it passes between threads.
     sys.setswitchinterval(0.001)
-    # Nearly all that is built is kept, so frequent searches for garbage would only stall typing.
-    gc.set_threshold(50_000, 20, 100)
+    # Garbage is swept between checks. A search for it in the middle of one would stall typing.
+    gc.set_threshold(2_000_000)
 
     # A stray print must not land in the middle of a reply.
     wire, sys.stdout = sys.stdout.buffer, sys.stderr

@@ -69,6 +69,7 @@ class Projects:
                 workspace.db.should_stop = should_stop
                 try:
                     snapshots[key] = take_snapshot(workspace, paths)
+                    workspace.db.drop_unread()
                 except Cancelled:
                     return None
                 except Exception:

@@ -17,6 +17,11 @@ _SIGNS = {
     "hlsl": r"\[\s*(?i:numthreads)\s*\(|:\s*(?i:SV_(?:DispatchThread|Group))|\bgroupshared\b"
     r"|#[ \t]*pragma[ \t]+kernel\b|:\s*register\s*\(\s*[btus]\d|\bcbuffer\s+\w",
 }
+_HINTS = {
+    "glsl": ("version", "extension", "layout", "gl_", "#[compute]"),
+    "hlsl": ("numthreads", "sv_", "groupshared", "pragma", "register", "cbuffer"),
+}
+"""Each sign has one of these in it, in lower case, and they are far quicker to look for."""
 # C# that mirrors a shader uses its words too, so C#'s own openings are looked for first.
 _CSHARP = r"^[ \t]*(?:using[ \t]+[\w. =]+;|namespace[ \t]+[\w.]|(?:public|internal)[ \t]+\w)"
 _MINIFIED_LINE = 500
@@ -55,7 +60,7 @@ def language_of(db: Database, path: str) -> str | None:
         return None if is_minified(path, len(source.text), source.text.count("\n")) else language
     if extension == ".cs" and re.search(_CSHARP, source.text, re.MULTILINE):
         return "csharp"
-    return _shader_language(source.text) or BY_CONTENT[extension]
+    return _shader_language(source.text, BY_CONTENT[extension])
 
 
 def is_minified(path: str, length: int, newlines: int) -> bool:
@@ -74,7 +79,11 @@ def _configured_language(settings: Settings, path: str) -> str | None:
     return None
 
 
-def _shader_language(text: str) -> str | None:
+def _shader_language(text: str, usual: str | None) -> str | None:
+    lowered = text.lower()
+    possible = [name for name, hints in _HINTS.items() if any(hint in lowered for hint in hints)]
+    if possible in ([], [usual]):
+        return usual
     code = re.sub(_COMMENT_OR_STRING, " ", text)
-    found = [(m.start(), name) for name, sign in _SIGNS.items() if (m := re.search(sign, code))]
-    return min(found)[1] if found else None
+    found = [(m.start(), name) for name in possible if (m := re.search(_SIGNS[name], code))]
+    return min(found)[1] if found else usual

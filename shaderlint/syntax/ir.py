@@ -16,7 +16,7 @@ from typing import Literal
 NumberKind = Literal["bool", "int", "uint", "long", "float", "double"]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Node:
     first: int
     last: int

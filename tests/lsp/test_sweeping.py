@@ -1,7 +1,10 @@
 import gc
+import sys
 import weakref
 
-from shaderlint.lsp.sweeping import CHECKS_BETWEEN_SWEEPS, Sweeper
+import pytest
+
+from shaderlint.lsp.sweeping import Sweeper
 
 
 class Cycle:
@@ -9,15 +12,31 @@ class Cycle:
         self.itself = self
 
 
-def test_garbage_is_freed_now_and_then_but_not_at_each_check():
-    sweeper = Sweeper()
+@pytest.fixture
+def sweeper():
     gc.disable()
-    try:
-        garbage = weakref.ref(Cycle())
-        sweeper.after_check()
-        assert garbage() is not None
-        for _ in range(CHECKS_BETWEEN_SWEEPS):
-            sweeper.after_check()
-        assert garbage() is None
-    finally:
-        gc.enable()
+    made = Sweeper()
+    made.after_check()
+    yield made
+    gc.unfreeze()
+    gc.enable()
+
+
+def test_garbage_is_freed_once_there_is_much_of_it(sweeper):
+    garbage = weakref.ref(Cycle())
+    sweeper.after_check()
+    assert garbage() is not None
+    for _ in range(100_000):
+        Cycle()
+    sweeper.after_check()
+    assert garbage() is None
+
+
+def test_what_was_kept_at_first_is_freed_when_memory_has_grown(sweeper):
+    kept = Cycle()
+    was_kept = weakref.ref(kept)
+    gc.freeze()
+    del kept
+    grown = [[] for _ in range(sys.getallocatedblocks())]
+    sweeper.after_check()
+    assert grown and was_kept() is None

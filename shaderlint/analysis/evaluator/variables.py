@@ -16,6 +16,7 @@ from shaderlint.analysis.symbolic.terms import Term, apply, const, opaque, unkno
 from shaderlint.languages.dialects import OUT_QUALIFIERS
 from shaderlint.limits import MAX_ALTERNATIVES, MAX_CHOICE_DEPTH
 from shaderlint.syntax import ir
+from shaderlint.syntax.definitions import Function
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
@@ -93,6 +94,8 @@ class Variables:
     def effect(self, passed: src.Passed) -> src.Source | None:
         """Where a value comes from once a call has had the chance to write it."""
         ev = self._ev
+        if self._is_copied(passed):
+            return passed.previous()
         frame = ev.calls.enter(passed.call)
         if frame is None:
             return ev.written_outside(passed)
@@ -112,8 +115,20 @@ class Variables:
             return passed.previous()
         return ev.reaching.at_exit(frame, variable, path)
 
+    def _is_copied(self, passed: src.Passed) -> bool:
+        """Whether a function's head shows that it cannot write an argument. Its body can wait."""
+        call = passed.call
+        if passed.position < 0 or passed.explicit or call.frame.dialect.shares_objects:
+            return False
+        found = self._ev.calls.candidates(call)
+        function = found[0].definition if len(found) == 1 else None
+        signature = function.signature if isinstance(function, Function) else None
+        if signature is None or passed.position >= len(signature.parameters):
+            return False
+        return not _takes_address(signature.parameters[passed.position], bool(passed.path))
+
     def may_write_argument(self, passed: src.Passed) -> bool:
-        frame = self._ev.calls.enter(passed.call)
+        frame = None if self._is_copied(passed) else self._ev.calls.enter(passed.call)
         parameter = self.parameter_for(passed, frame) if frame else None
         return parameter is not None and self._by_reference(parameter, passed)
 
@@ -129,12 +144,9 @@ class Variables:
     def _by_reference(self, parameter: Local, passed: src.Passed) -> bool:
         declarator = parameter.declarator
         assert declarator is not None
-        written = declarator.type
         if "const" in declarator.qualifiers:
             return False
-        if passed.explicit or declarator.qualifiers & OUT_QUALIFIERS:
-            return True
-        if written is not None and (written.reference or (written.pointer and passed.path)):
+        if passed.explicit or _takes_address(declarator, bool(passed.path)):
             return True
         shares = parameter.frame.dialect.shares_objects
         return shares and bool(passed.path) and not self._ev.types.declared(parameter).width
@@ -252,3 +264,11 @@ def _chain(arms: list[tuple[Term, Term]]) -> Term | None:
     for test, value in reversed(arms[:-1]):
         term = apply("select", test, value, term, origin=value.origin)
     return term
+
+
+def _takes_address(parameter: ir.Declarator, asks_inside: bool) -> bool:
+    written = parameter.type
+    if "const" in parameter.qualifiers:
+        return False
+    is_indirect = written is not None and (written.reference or (written.pointer and asks_inside))
+    return is_indirect or not OUT_QUALIFIERS.isdisjoint(parameter.qualifiers)

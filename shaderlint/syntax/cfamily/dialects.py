@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from types import SimpleNamespace
+from weakref import WeakValueDictionary
 
 from shaderlint.syntax.cfamily import build_csharp, build_declarations, build_expressions
 from shaderlint.syntax.cfamily.angles import mark_angles
@@ -24,6 +25,8 @@ _MOST_REMEMBERED_TOKENS = 100_000
 _SOFT_KEYWORDS = dict.fromkeys(("new", "delete", "using", "await", "yield", "nameof"), "NAME")
 
 _LONGEST_TABLE = 2000
+_IN_USE: WeakValueDictionary[object, Node] = WeakValueDictionary()
+"""Statements with equal tokens share a tree, for as long as any of them lives."""
 
 
 class _Kinds(dict[str, str]):
@@ -65,9 +68,16 @@ def _dialect(language: str) -> tuple[Parser, _Kinds]:
     return parser, _Kinds(fixed)
 
 
-@lru_cache(maxsize=20_000)
 def parse_tokens(language: str, role: str, tokens: tuple[str, ...]) -> Node:
     """`role` is `statement`, `expression`, `condition`, `each`, `signature` or `unparsed`."""
+    key = language, role, tokens
+    node = _IN_USE.get(key)
+    if node is None:
+        node = _IN_USE[key] = _parse(language, role, tokens)
+    return node
+
+
+def _parse(language: str, role: str, tokens: tuple[str, ...]) -> Node:
     if role == "unparsed" or not tokens:
         return Unparsed(0, max(len(tokens) - 1, 0))
     if tokens[0] == "namespace" and language == "cpp":

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 
+from shaderlint.lazy import lazy
 from shaderlint.syntax.outline.items import Item
+from shaderlint.syntax.outline.search import search_of
 from shaderlint.syntax.preprocess.runs import GROUP, Expansion
 
 
@@ -21,9 +24,7 @@ class Contents:
                 self.folded[item] = expansion.group(item.inside.opening)
             elif item.inside is not None:
                 self._unfolded.append(item)
-        self._in_order = sorted(self.folded, key=self.folded.__getitem__)
-        self._ends = [self.folded[item][1] for item in self._in_order]
-        self._text = expansion.run.live.text
+        self._expansion = expansion
         self._holding: dict[frozenset[str], list[Item]] = {}
 
     def containers_holding(self, words: frozenset[str]) -> list[Item]:
@@ -31,27 +32,23 @@ class Contents:
         if not self.folded:
             return self._unfolded
         if words not in self._holding:
-            hits = sorted({index for word in words for index in self._hits(word)})
-            self._holding[words] = [self._in_order[index] for index in hits] + self._unfolded
+            search, opened = search_of(self._expansion), self._opened
+            hits = {at for word in words for at in search.groups_holding(word) if at in opened}
+            self._holding[words] = [opened[at] for at in sorted(hits)] + self._unfolded
         return self._holding[words]
 
-    def _hits(self, word: str) -> list[int]:
-        hits: list[int] = []
-        text, is_name = self._text, word.isidentifier()
-        offset = self.folded[self._in_order[0]][0]
-        while word and (offset := text.find(word, offset, self._ends[-1])) >= 0:
-            index = bisect_right(self._ends, offset)
-            start, end = self.folded[self._in_order[index]]
-            after = offset + len(word)
-            if offset < start:
-                offset = start
-            elif is_name and (_in_name(text[offset - 1]) or _in_name(text[after : after + 1])):
-                offset = after
-            else:
-                hits.append(index)
-                offset = end
-        return hits
+    def around(self, tokens: Iterable[int]) -> Iterator[Item]:
+        """The items that some tokens are part of."""
+        for token in tokens:
+            at = bisect_right(self._starts, token) - 1
+            while at >= 0 and token <= self.items[at].extent[1]:
+                yield self.items[at]
+                at -= 1
 
+    @lazy
+    def _opened(self) -> dict[int, Item]:
+        return {item.inside.opening: item for item in self.folded if item.inside}
 
-def _in_name(character: str) -> bool:
-    return character.isalnum() or character == "_"
+    @lazy
+    def _starts(self) -> list[int]:
+        return [item.extent[0] for item in self.items]

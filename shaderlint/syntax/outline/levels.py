@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
-from shaderlint.lazy import lazy
 from shaderlint.limits import MAX_BRACKET_NESTING, MAX_SCOPE_NESTING
 from shaderlint.syntax.code import Tokens
 from shaderlint.syntax.definitions import Unit
@@ -19,14 +17,12 @@ from shaderlint.syntax.outline.definitions import (
 )
 from shaderlint.syntax.outline.items import Context, Item, Range, Recipe
 from shaderlint.syntax.outline.members import accessors
+from shaderlint.syntax.outline.search import search_of
 from shaderlint.syntax.outline.split import split
 from shaderlint.syntax.preprocess.runs import GROUP, Expansion, Spliced
 from shaderlint.syntax.preprocess.views import View
 
 CLASSES = {"function": OutlinedFunction, "variable": OutlinedVariable, "record": OutlinedRecord}
-
-_SEARCHES_BEFORE_INDEXING = 24
-_WORD = re.compile(r"\w+")
 
 
 class Level:
@@ -59,47 +55,23 @@ class Level:
 
     def holding(self, word: str, words: frozenset[str], heads: bool = False) -> Iterator[Outlined]:
         """The functions and variables with a token; with `heads`, outside any braces."""
-        texts = self.expansion.texts
-        here = word in texts
-        containers = set(self._contents.containers_holding(words))
-        for item in self._that_may_hold(words):
-            first, last = item.extent
+        search, run = search_of(self.expansion), self.expansion.run
+        tokens = [*search.tokens(word)]
+        if not heads:
+            tokens += [at for each in words for at in search.groups_holding(each)]
+            for offset, _ in self.view.includes(run.start, run.end):
+                tokens += search.groups_around(offset)
+        containers = self._contents.containers_holding(words)
+        items = {item for item in self._contents.around(tokens) if item.inside is None}
+        for item in sorted(items.union(containers), key=lambda item: (item.extent[0], item.at)):
             if item.inside is not None:
-                if item in containers and (inside := self.inside(item)):
+                if inside := self.inside(item):
                     yield from inside.holding(word, words, heads)
-            elif item.kind == "record" or item.kind == "statement":
-                continue
-            elif (here and word in texts[first : last + 1]) or (
-                not heads and self._braces_hold(item.extent, words)
-            ):
+            elif item.kind not in ("record", "statement"):
                 for each in self._defined_by(item):
                     parts = each.item.head if heads else (each.item.extent,)
                     if word in each.tokens(parts).texts:
                         yield each
-
-    def _that_may_hold(self, words: frozenset[str]) -> Sequence[Item]:
-        """A scope that is searched often is indexed, so that a search costs only its answers."""
-        items = self._contents.items
-        self._searches += 1
-        if self._searches < _SEARCHES_BEFORE_INDEXING or not all(map(str.isidentifier, words)):
-            return items
-        found = {at for word in ("", *words) for at in self._positions.get(word, ())}
-        return [items[at] for at in sorted(found)]
-
-    @lazy
-    def _positions(self) -> dict[str, list[int]]:
-        """The items that hold each word; under no word, those that may hold any."""
-        positions: dict[str, list[int]] = {}
-        for at, item in enumerate(self._contents.items):
-            words = {""}
-            if item.inside is None:
-                words = set(self.expansion.texts[item.extent[0] : item.extent[1] + 1])
-                for start, end in map(self.expansion.group, self._groups(item.extent)):
-                    words.update(_WORD.findall(self._text, start, end))
-                    words.update([""] if self.view.includes(start, end) else ())
-            for word in words:
-                positions.setdefault(word, []).append(at)
-        return positions
 
     def members(self) -> Iterator[Outlined]:
         """What this scope itself defines, with the members of its anonymous unions."""
@@ -202,11 +174,3 @@ class Level:
         if GROUP not in texts:
             return []
         return [index for index, text in enumerate(texts, first) if text == GROUP]
-
-    def _braces_hold(self, extent: Range, words: Collection[str]) -> bool:
-        for start, end in map(self.expansion.group, self._groups(extent)):
-            if any(self._text.find(word, start, end) >= 0 for word in words):
-                return True
-            if self.view.includes(start, end):
-                return True
-        return False

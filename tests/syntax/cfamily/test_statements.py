@@ -90,14 +90,15 @@ def test_shape(language, text, shape):
     assert show(body(language, text)) == "{" + shape + "}"
 
 
-def test_lambdas_are_found_and_split_without_parsing():
-    dialects.parse_tokens.cache_clear()
+def test_lambdas_are_found_and_split_without_parsing(monkeypatch):
+    parsed = []
+    monkeypatch.setattr(dialects, "parse_tokens", lambda *arguments: parsed.append(arguments))
     (outer,) = body("cpp", "pool.run([&] { if (a) cmd->Dispatch(1, 1, 1); });").statements
     (function,) = outer.functions
     assert "Dispatch" not in outer.texts
     assert "Dispatch" in function.body.statements[0].then.statements[0].texts
     assert (function.name, function.scope) == ("", ("Outer",))
-    assert dialects.parse_tokens.cache_info().misses == 0
+    assert not parsed
 
 
 def test_places_go_round_a_lambda():

@@ -168,7 +168,7 @@ class Bench:
         yield Row("the whole tree, warm", "`rg`", self.median(*SHADERLINT, *EVERYTHING), peer, 5)
 
     def hook(self) -> Iterator[Row]:
-        """The shader of middle size, in GLSL if there is one, gets a new last line for each run."""
+        """The shader of middle size, in GLSL if there is one, gets a new function for each run."""
         shaders = self.compilable()
         shaders = [each for each in shaders if each[1] == "glsl"] or shaders
         path, language = sorted(shaders, key=lambda s: os.path.getsize(s[0]))[len(shaders) // 2]
@@ -177,7 +177,7 @@ class Bench:
         original = Path(path).read_bytes()
 
         def edit() -> None:
-            Path(path).write_bytes(original + f"\n// {time.time_ns()}\n".encode())
+            Path(path).write_bytes(original + f"\nvoid edit{time.time_ns()}() {{}}\n".encode())
             time.sleep(0.1)
 
         ours = self.median(*SHADERLINT, "--skip-vendored", path, before=edit)

@@ -7,33 +7,29 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from shaderlint import limits
-from shaderlint.analysis.device.kernels import KernelKey, is_hip, kernel_at
+from shaderlint.analysis.device.interface import resources_of, wanted_by
+from shaderlint.analysis.device.kernels import is_hip, root_of
 from shaderlint.analysis.evaluator.flow import Step
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point
-from shaderlint.analysis.facts import Dispatch, Run, Triple
+from shaderlint.analysis.facts import Condition, Triple
 from shaderlint.analysis.host import counts as numbers
 from shaderlint.analysis.host.evaluator import PARAMETER, HostEvaluator
 from shaderlint.analysis.host.sites import Site, call_place, sites_in
+from shaderlint.analysis.launches import Launch, Launches, Pairing
 from shaderlint.analysis.linking.linker import Linker
 from shaderlint.analysis.linking.links import Link, Linking
 from shaderlint.analysis.linking.signatures import may_dispatch
-from shaderlint.analysis.runs import run_of
-from shaderlint.analysis.symbolic.rewrite import subterms, unknowns
+from shaderlint.analysis.symbolic.packing import Packer
+from shaderlint.analysis.symbolic.rewrite import assuming, subterms, unknowns
 from shaderlint.hosts.dispatches import CHEVRONS
 from shaderlint.index.lookup import Found
 from shaderlint.languages.scalars import COMPONENTS
-from shaderlint.queries import Database, query
+from shaderlint.queries import Database
 from shaderlint.syntax.units import host_unit
 
 _CALLERS_FOR_BIND = 3
 _MAX_WAYS = 2000
 """Ways of reaching one API call: an engine's whole renderer may go through a single one."""
-
-
-class Launched(NamedTuple):
-    dispatch: Dispatch
-    runs: tuple[Run, ...]
-    keys: tuple[KernelKey, ...]
 
 
 class _Way(NamedTuple):
@@ -45,21 +41,14 @@ class _Way(NamedTuple):
     """How many wrappers up the call is that chose the numbers."""
 
 
-@query
-def dispatches_in(db: Database, path: str) -> tuple[Launched, ...]:
+def read_launches(db: Database, path: str) -> Launches:
     unit = host_unit(db, path)
     if unit is None:
-        return ()
+        return Launches()
     with HostEvaluator(db) as ev:
         reader = _Reader(ev)
-        return tuple(launched for site in sites_in(ev, unit) for launched in reader.follow(site))
-
-
-def _calls_above(call: Expr) -> list[Expr]:
-    chain = [call]
-    while (above := chain[-1].frame.call) is not None:
-        chain.append(above)
-    return chain
+        launches = tuple(launch for site in sites_in(ev, unit) for launch in reader.follow(site))
+    return Launches(launches, reader.packer.packed(), tuple(unit.problems))
 
 
 def _arm_among_dispatches(call: Expr) -> Step | None:
@@ -79,15 +68,16 @@ def _arm_among_dispatches(call: Expr) -> Step | None:
 class _Reader:
     def __init__(self, evaluator: HostEvaluator) -> None:
         self.ev = evaluator
+        self.packer = Packer()
         self._linker = Linker(evaluator)
         self._probes: dict[Frame, Frame] = {}
         self._ways = 0
 
-    def follow(self, site: Site) -> Iterator[Launched]:
+    def follow(self, site: Site) -> Iterator[Launch]:
         self._ways = 0
         for way in self._expand(site, [site.call], 0):
             self.ev.effort.steps = 0
-            yield self._launched(way)
+            yield self._launch(way)
 
     def _instance(self, site: Site, chain: Sequence[Expr], outermost: Frame) -> Site | None:
         """The dispatch as it runs when each call of a chain, innermost first, leads to it."""
@@ -174,33 +164,75 @@ class _Reader:
         is_plain = all(part.op in ("named", "cast", "unknown") for part in subterms(first))
         return is_plain and first.role != "length" and bool(self._parameters_in(probe))
 
-    def _launched(self, way: _Way) -> Launched:
-        ev, site = self.ev, way.site
-        counts: Triple = numbers.counts_of(ev, site)
+    def _launch(self, way: _Way) -> Launch:
+        ev, site, packer = self.ev, way.site, self.packer
+        counts = numbers.counts_of(ev, site)
         size = numbers.size_of(ev, site)
-        shared = site.argument(site.row.shared) if not site.call.frame.dialect.script else None
-        places = [call_place(call) for call in _calls_above(site.call)]
+        given = site.argument(site.row.shared) if not site.call.frame.dialect.script else None
+        shared = ev.value(given) if given else None
+        conditions = numbers.conditions_on(ev, site, [*counts, *(size or ())])
+        commas = numbers.commas_in([counts[0], size[0]]) if size and site.row.packed else ()
+        places = [call_place(call) for call in site.chain]
         is_chevron_hip = site.row.api == "cuda" and is_hip(ev.db, site.call.frame.unit.path)
-        dispatch = Dispatch(
+        return Launch(
             api="hip" if is_chevron_hip and site.row.name == "<<<" else site.row.api,
             call=places[0],
             place=places[way.chooser],
-            counts=counts,
+            counts=packer.terms(counts),
             via=tuple(places[1:]),
-            size=size,
-            shared_bytes=ev.value(shared) if shared else None,
-            conditions=numbers.conditions_on(ev, site, [*counts, *(size or ())]),
+            size=packer.terms(size) if size else None,
+            shared_bytes=packer.term(shared) if shared else None,
+            conditions=tuple(
+                (packer.term(term), packer.origin(origin), cause)
+                for term, origin, cause in conditions
+            ),
             has_unread_check=numbers.has_unread_check(ev, site, counts),
             indirect=not site.row.counts,
             stage=site.row.stage,
-            commas=numbers.commas_in([counts[0], size[0]]) if size and site.row.packed else (),
+            commas=tuple(map(packer.origin, commas)),
             unlinked=way.linking.unlinked,
             missing=way.linking.missing,
+            counts_threads=site.row.threads,
+            pairings=tuple(
+                self._pairing(site, link, counts)
+                for link in way.linking.links
+                if not _is_ruled_out(link, conditions)
+            ),
         )
-        runs = [
-            (run, link.key)
-            for link in way.linking.links
-            if (kernel := kernel_at(ev.db, link.key))
-            and (run := run_of(ev, self._linker, site, dispatch, link, kernel))
+
+    def _pairing(self, site: Site, link: Link, counts: Triple) -> Pairing:
+        db, packer, key = self.ev.db, self.packer, link.key
+        lengths = [
+            (resource.name, packer.terms(extents))
+            for resource in (resources_of(db, key) if link.extents else ())
+            if link.extents and (extents := link.extents(resource))
         ]
-        return Launched(dispatch, tuple(run for run, _ in runs), tuple(key for _, key in runs))
+        wanted = wanted_by(db, key) if link.argument else ()
+        arguments = [
+            (each, packer.term(value))
+            for each in wanted
+            if link.argument and (value := link.argument(each))
+        ]
+        root = root_of(db, key)
+        queried = [
+            (packer.term(term), tuple(self._linker.queried(self.ev.size_queries[term], site, root)))
+            for term in unknowns(*counts)
+            if term.role == "queried-size"
+        ]
+        return Pairing(
+            key,
+            root,
+            link.evidence,
+            link.guess,
+            packer.terms(link.conditions),
+            tuple(arguments),
+            any(each.role == "specialization" for each in wanted) and link.keeps_defaults(),
+            tuple(lengths),
+            tuple(queried),
+        )
+
+
+def _is_ruled_out(link: Link, conditions: Sequence[Condition]) -> bool:
+    """Whether the branches that choose a kernel keep the dispatch from running."""
+    chosen = assuming(link.conditions)
+    return any(chosen(held.term).value == 0 for held in conditions)

@@ -2,83 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import as_wanted, deciding_values
 from shaderlint.analysis.device.kernels import kernel_at, with_defaults
 from shaderlint.analysis.evaluator.maths import round_up
-from shaderlint.analysis.facts import Behaviour, Dispatch, Kernel, Run, Triple
-from shaderlint.analysis.host.evaluator import HostEvaluator
-from shaderlint.analysis.host.sites import Site
-from shaderlint.analysis.linking.linker import Linker
-from shaderlint.analysis.linking.links import Link
-from shaderlint.analysis.symbolic.rewrite import Rewriter, assuming, unknowns
-from shaderlint.analysis.symbolic.terms import PER_THREAD, Term, cast, named
-
-_MAX_ARGUMENTS = 12
-"""A kernel's values that are looked up on the host, in the order that it uses them."""
+from shaderlint.analysis.facts import Condition, Dispatch, Kernel, Run, Triple
+from shaderlint.analysis.launches import Pairing, launches_in
+from shaderlint.analysis.symbolic.packing import Unpacker
+from shaderlint.analysis.symbolic.rewrite import Rewriter, assuming
+from shaderlint.analysis.symbolic.terms import Term, cast, named
+from shaderlint.queries import Database, query
 
 
-def _wanted(kernel: Kernel) -> list[Term]:
-    """The kernel's unknowns that decide which elements a thread touches."""
-    terms = [*(kernel.declared_size or ()), *_deciding(kernel.behaviour)]
-    if kernel.launch_bound:
-        terms.insert(0, kernel.launch_bound)
-    roles = ("uniform", "specialization", "length")
-    return [each for each in unknowns(*terms) if each.role in roles][:_MAX_ARGUMENTS]
+class Launched(NamedTuple):
+    dispatch: Dispatch
+    runs: tuple[Run, ...]
 
 
-def _deciding(behaviour: Behaviour) -> Iterator[Term]:
-    yield from (shared.bytes for shared in behaviour.shared if shared.bytes)
-    for access in behaviour.accesses:
-        yield from (held.term for held in access.conditions if held.term.ids & PER_THREAD)
-    for access in behaviour.accesses:
-        yield from (index for index in access.indices if index.ids & PER_THREAD)
-    for barrier in behaviour.barriers:
-        yield from (held.term for held in barrier.conditions)
+def launched_at(db: Database, path: str, number: int) -> Launched:
+    """One of the dispatches that `launches_in` lists."""
+    pairings = launches_in(db, path).launches[number].pairings
+    runs = (run_at(db, path, number, position) for position in range(len(pairings)))
+    return Launched(_dispatch_at(db, path, number), tuple(filter(None, runs)))
 
 
-def _triple(rewrite: Rewriter, terms: Triple) -> Triple:
-    return rewrite(terms[0]), rewrite(terms[1]), rewrite(terms[2])
+def dispatches_in(db: Database, path: str) -> list[Launched]:
+    return [launched_at(db, path, n) for n in range(len(launches_in(db, path).launches))]
 
 
-def run_of(
-    ev: HostEvaluator, linker: Linker, site: Site, dispatch: Dispatch, link: Link, kernel: Kernel
-) -> Run | None:
-    """None where the branches that choose the kernel rule the dispatch out."""
-    chosen = assuming(link.conditions)
-    if any(chosen(held.term).value == 0 for held in dispatch.conditions):
+@query
+def _unpacker(db: Database, path: str) -> Unpacker:
+    return Unpacker(launches_in(db, path).terms, path)
+
+
+def _triple(terms: Sequence[Term], *rewriters: Rewriter) -> Triple:
+    x, y, z = terms
+    for rewrite in rewriters:
+        x, y, z = rewrite(x), rewrite(y), rewrite(z)
+    return x, y, z
+
+
+@query
+def _dispatch_at(db: Database, path: str, number: int) -> Dispatch:
+    launch, unpacker = launches_in(db, path).launches[number], _unpacker(db, path)
+    return Dispatch(
+        api=launch.api,
+        call=launch.call,
+        place=launch.place,
+        counts=_triple(unpacker.terms(launch.counts)),
+        via=launch.via,
+        size=_triple(unpacker.terms(launch.size)) if launch.size else None,
+        shared_bytes=None if launch.shared_bytes is None else unpacker.term(launch.shared_bytes),
+        conditions=tuple(
+            Condition(unpacker.term(term), unpacker.origin(origin), cause)
+            for term, origin, cause in launch.conditions
+        ),
+        has_unread_check=launch.has_unread_check,
+        indirect=launch.indirect,
+        stage=launch.stage,
+        commas=tuple(map(unpacker.origin, launch.commas)),
+        unlinked=launch.unlinked,
+        missing=launch.missing,
+    )
+
+
+@query
+def run_at(db: Database, path: str, number: int, position: int) -> Run | None:
+    """For one of a launch's pairings. None where the kernel, or its size, is not to be had."""
+    launch, unpacker = launches_in(db, path).launches[number], _unpacker(db, path)
+    pairing, dispatch = launch.pairings[position], _dispatch_at(db, path, number)
+    kernel = kernel_at(db, pairing.key)
+    declared = dispatch.size or (kernel.declared_size if kernel else None)
+    if kernel is None or declared is None:
         return None
-    lengths = {
-        name: extents
-        for name in dict.fromkeys(access.resource.name for access in kernel.behaviour.accesses)
-        if (extents := link.extents(name))
+    chosen = assuming(unpacker.terms(pairing.conditions))
+    lengths = {name: unpacker.terms(extents) for name, extents in pairing.lengths}
+    arguments = {
+        wanted: cast(chosen(value), wanted.kind)
+        for wanted, value in _arguments(kernel, pairing, unpacker, lengths).items()
     }
-    arguments = {}
-    for wanted in _wanted(kernel):
-        value = link.argument(wanted)
+    size = _triple(declared, Rewriter(arguments), chosen)
+    answers = {}
+    for asked, keys in pairing.queried:
+        term, others = unpacker.term(asked), (kernel_at(db, key) for key in keys)
+        sizes = {other.size for other in others if other and other.size}
+        answer = next(iter(sizes)) if len(sizes) == 1 and kernel.size not in sizes else size
+        answers[term] = named(term.data.label, answer[term.data.detail])
+    counts = _triple(dispatch.counts, chosen, Rewriter(answers))
+    if launch.counts_threads:
+        counts = _triple([round_up(n, g, n.origin) for n, g in zip(counts, size, strict=True)])
+    return Run(kernel, dispatch, size, counts, pairing.evidence, pairing.guess, arguments, lengths)
+
+
+def _arguments(
+    kernel: Kernel, pairing: Pairing, unpacker: Unpacker, lengths: dict[str, tuple[Term, ...]]
+) -> dict[Term, Term]:
+    given, found = dict(pairing.arguments), {}
+    for wanted in deciding_values(kernel):
         if wanted.role == "length":
             name, axis = wanted.data.detail
-            value = next(iter(lengths.get(name, ())[axis:]), None)
-        elif value is None and wanted.role == "specialization" and link.keeps_defaults:
-            value = with_defaults(wanted)
-        if value is not None:
-            arguments[wanted] = cast(chosen(value), wanted.kind)
-    size = dispatch.size or kernel.declared_size
-    if size is None:
-        return None
-    size = _triple(chosen, _triple(Rewriter(arguments), size))
-
-    def queried(term: Term) -> Term | None:
-        if term.role != "queried-size":
-            return None
-        keys = linker.queried(ev.size_queries[term], site, kernel.root)
-        asked = (kernel_at(ev.db, key) for key in keys)
-        sizes = {other.size for other in asked if other and other.size}
-        answer = next(iter(sizes)) if len(sizes) == 1 and kernel.size not in sizes else size
-        return named(term.data.label, answer[term.data.detail])
-
-    counts = _triple(Rewriter(queried), _triple(chosen, dispatch.counts))
-    if site.row.threads:
-        x, y, z = (round_up(n, g, n.origin) for n, g in zip(counts, size, strict=True))
-        counts = x, y, z
-    return Run(kernel, dispatch, size, counts, link.evidence, link.guess, arguments, lengths)
+            if extents := lengths.get(name, ())[axis:]:
+                found[wanted] = extents[0]
+        elif (number := given.get(as_wanted(wanted))) is not None:
+            found[wanted] = unpacker.term(number)
+        elif wanted.role == "specialization" and pairing.keeps_defaults:
+            found[wanted] = with_defaults(wanted)
+    return found

@@ -21,6 +21,9 @@ PLAIN_CLASSES = {
     "syntax.definitions": "Embedded ShaderSource",
     "languages.roots": "Summary",
     "analysis.device.kernels": "EntryKey FunctionKey",
+    "analysis.device.interface": "Entry Wanted",
+    "analysis.facts": "MissingKernel Resource",
+    "analysis.launches": "Launch Launches Pairing",
     "checks.usages": "Launchers",
 }
 """The named tuples that may be stored, by module. A result that holds any other class is not."""

@@ -44,7 +44,7 @@ class Saved:
         # Another command may want what this one did not.
         for name, (kind, _, _) in store.earlier.items():
             if kind == RESULT and name not in store.current:
-                store.holds_cheaply(name, "shaderlint")
+                store.holds_cheaply(name, ("shaderlint",))
         store.record_new()
         seen = contents.settled()
         is_new = store.current != store.earlier or seen != self._seen

@@ -56,7 +56,7 @@ class Store:
         self._recalled: set[Key] = set()
         self._names: dict[Memo, bytes | None] = {}
         self._recorded = 0
-        self._spared: str | None = None
+        self._spared: tuple[str, ...] | None = None
         db.keeper = self
 
     def recall(self, key: Key) -> Any:
@@ -90,8 +90,8 @@ class Store:
             return False
         return True
 
-    def holds_cheaply(self, name: bytes, spared: str) -> bool:
-        """Whether a record can be shown to hold without running a query of the package `spared`."""
+    def holds_cheaply(self, name: bytes, spared: tuple[str, ...]) -> bool:
+        """Whether a record can be shown to hold without running a query of the `spared` modules."""
         self._spared = spared
         try:
             return self.holds(name)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from shaderlint.analysis.cover import cover
-from shaderlint.analysis.dispatches import Launched, dispatches_in
 from shaderlint.analysis.facts import Run, constants
+from shaderlint.analysis.launches import launches_in
+from shaderlint.analysis.runs import Launched, launched_at
 from shaderlint.analysis.symbolic.render import render
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.checks.applying import apply_rules, context_for, merged
@@ -14,7 +15,6 @@ from shaderlint.checks.guard import guarded
 from shaderlint.checks.problems import problems_of
 from shaderlint.findings import Analysis, DispatchRow, LinkRow
 from shaderlint.queries import Database, query
-from shaderlint.syntax.units import host_unit
 
 
 @query
@@ -23,17 +23,27 @@ def host_analysis(db: Database, path: str) -> Analysis:
 
 
 def _analyse(db: Database, path: str) -> Analysis:
-    context, launches = context_for(db), dispatches_in(db, path)
-    findings = [
-        finding
-        for dispatch, runs, _ in launches
-        for finding in apply_rules("check_dispatch", dispatch, runs, context)
-    ]
-    missing = (name for dispatch, _, _ in launches for name in dispatch.missing)
-    findings += [finding for name in missing for finding in apply_rules("check_name", name)]
-    unit = host_unit(db, path)
-    problems = problems_of(db, path, unit.problems if unit else ())
-    return Analysis(merged(findings), (), tuple(dict.fromkeys(map(_row, launches))), problems)
+    launches, _, messages = launches_in(db, path)
+    parts = [_launch_analysis(db, path, number) for number in range(len(launches))]
+    problems = (*problems_of(db, path, messages), *(p for part in parts for p in part.problems))
+    return Analysis(
+        merged(finding for part in parts for finding in part.findings),
+        (),
+        tuple(dict.fromkeys(row for part in parts for row in part.dispatches)),
+        tuple(dict.fromkeys(problems)),
+    )
+
+
+@query
+def _launch_analysis(db: Database, path: str, number: int) -> Analysis:
+    return guarded(path, partial(_check_launch, db, path, number))
+
+
+def _check_launch(db: Database, path: str, number: int) -> Analysis:
+    dispatch, runs = launched = launched_at(db, path, number)
+    findings = apply_rules("check_dispatch", dispatch, runs, context_for(db))
+    findings += [found for name in dispatch.missing for found in apply_rules("check_name", name)]
+    return Analysis(tuple(findings), (), (_row(launched),))
 
 
 def shared_bytes(run: Run) -> int | None:
@@ -45,7 +55,7 @@ def shared_bytes(run: Run) -> int | None:
 
 
 def _row(launched: Launched) -> DispatchRow:
-    dispatch, runs, _ = launched
+    dispatch, runs = launched
     counts = runs[0].counts if len({run.counts for run in runs}) == 1 else dispatch.counts
     x, y, z = (None if dispatch.indirect else render(count) for count in counts)
     links = (

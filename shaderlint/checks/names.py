@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from shaderlint.analysis.facts import MissingKernel
-from shaderlint.analysis.host.evaluator import HostEvaluator
-from shaderlint.analysis.linking.unity.linker import UnityLinker
-from shaderlint.analysis.linking.unreal.classes import classes_in, implementing_files, missing_entry
+from shaderlint.analysis.linking.unreal.built import implementing_files
 from shaderlint.checks.applying import apply_rules, merged
 from shaderlint.checks.guard import guarded
 from shaderlint.findings import Analysis
@@ -40,6 +38,11 @@ def _analyse(db: Database, path: str) -> Analysis:
 
 
 def _missing(db: Database, path: str) -> Iterator[MissingKernel]:
+    # Imported late: a run in which only a shader has changed needs no host evaluator.
+    from shaderlint.analysis.host.evaluator import HostEvaluator
+    from shaderlint.analysis.linking.unity.linker import UnityLinker
+    from shaderlint.analysis.linking.unreal.classes import classes_in, missing_entry
+
     if language_of(db, path) == "cpp":
         yield from filter(None, (missing_entry(db, shader) for shader in classes_in(db, path)))
     elif unit := host_unit(db, path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from shaderlint.analysis.host.sites import dispatch_words
+from shaderlint.analysis.host.launchers import dispatch_words
 from shaderlint.checks.applying import merged
 from shaderlint.checks.hosts import host_analysis
 from shaderlint.checks.kernels import helper_files, root_analysis

@@ -14,11 +14,12 @@ from shaderlint.analysis.device.kernels import (
     kernel_at,
     kernel_functions,
 )
-from shaderlint.analysis.dispatches import dispatches_in
-from shaderlint.analysis.embedded.search import hosts_with_shaders, shaders_in
+from shaderlint.analysis.embedded.hosts import hosts_with_shaders, shaders_in
 from shaderlint.analysis.facts import Kernel, Run, Usage
-from shaderlint.analysis.host.sites import dispatch_words
-from shaderlint.analysis.linking.unreal.classes import built_from
+from shaderlint.analysis.host.launchers import dispatch_words
+from shaderlint.analysis.launches import launches_in
+from shaderlint.analysis.linking.unreal.built import built_from
+from shaderlint.analysis.runs import run_at
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL
 from shaderlint.checks.hosts import host_analysis
 from shaderlint.languages.device import KERNEL_QUALIFIER
@@ -103,16 +104,27 @@ def _identity(key: KernelKey, kernel: Kernel) -> object:
 
 
 @query
+def _pairings_by_root(db: Database, path: str) -> dict[str, list[tuple[int, int, KernelKey]]]:
+    found: dict[str, list[tuple[int, int, KernelKey]]] = {}
+    for number, launch in enumerate(launches_in(db, path).launches):
+        for position, pairing in enumerate(launch.pairings):
+            found.setdefault(pairing.root, []).append((number, position, pairing.key))
+    return found
+
+
+def _runs_of(db: Database, path: str, root: str) -> Iterator[tuple[KernelKey, Run]]:
+    for number, position, key in _pairings_by_root(db, path).get(root, ()):
+        if run := run_at(db, path, number, position):
+            yield key, run
+
+
+@query
 def usages_in(db: Database, root: str) -> tuple[Usage, ...]:
     known = launchers(db, root)
     groups: dict[object, tuple[KernelKey, Kernel, list[Run]]] = {}
     for path in known.hosts:
-        for launched in dispatches_in(db, path):
-            for key, run in zip(launched.keys, launched.runs, strict=True):
-                if run.kernel.root == root:
-                    groups.setdefault(_identity(key, run.kernel), (key, run.kernel, []))[2].append(
-                        run
-                    )
+        for key, run in _runs_of(db, path, root):
+            groups.setdefault(_identity(key, run.kernel), (key, run.kernel, []))[2].append(run)
     compiled = set()
     for built_key in built_from(db, root):
         if built_kernel := kernel_at(db, built_key):

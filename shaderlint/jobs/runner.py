@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 """Told the steps done, and the steps known so far."""
 
-_CHECKS = "shaderlint.checks"
+_COSTLY = ("shaderlint.checks", "shaderlint.analysis.launches", "shaderlint.analysis.device")
 _STEPS_FOR_A_PROCESS = 25
 """A worker takes about as long to start, and to read the shared headers, as a few steps do."""
 _MOST_PROCESSES = 8
@@ -46,8 +46,8 @@ class Runner:
         if self.store is None:
             self._saved = Saved(db) if self._use_cache else None
             store = self.store = self._saved.store if self._saved else Store(db, Contents({}), {})
-            name = plain.encode((f"{_CHECKS}.project", "analyse", ()))
-            if name and store.holds_cheaply(name, _CHECKS):
+            name = plain.encode(("shaderlint.checks.project", "analyse", ()))
+            if name and store.holds_cheaply(name, _COSTLY):
                 self._analysis = Analysis(*plain.decode(store.current[name][1]))
                 return self._analysis
             try:
@@ -75,7 +75,7 @@ class Runner:
         for number, stage in enumerate(stages(store.db, lambda: self._pool is not None)):
             if store.earlier:
                 store.record_new()  # what the planning worked out is no longer costly
-            steps = [step for step in stage if not store.holds_cheaply(_name(step), _CHECKS)]
+            steps = [step for step in stage if not store.holds_cheaply(_name(step), _COSTLY)]
             self._total += len(steps)
             # Workers that start now would each read again the hosts that this process holds.
             holds_hosts = self._done > 0 and any(step.follows[1:] for step in steps)

@@ -38,6 +38,14 @@ class Patterns:
             pattern = _parse(order, line)
             if pattern is not None:
                 self._file(pattern)
+        self._starts = tuple(
+            {
+                start
+                for patterns in self._by_start.values()
+                for pattern in patterns
+                for start in _starts_of(pattern.parts[-1])
+            }
+        )
         self._fits_another = re.compile(
             "|".join(_level_regex(pattern.parts[-1]) for pattern in self._others) or "(?!)"
         ).match
@@ -59,22 +67,22 @@ class Patterns:
 
     def decide(self, path: str, is_folder: bool) -> bool | None:
         """True if the last pattern that matches a relative path ignores it; None if none does."""
-        name = path.rpartition("/")[2]
-        winner: _Pattern | None = None
-        for pattern in (
-            *self._by_name.get(name, ()),
-            *self._by_extension.get(name.rpartition(".")[2], ()),
-            *self._by_start.get(name[:1], ()),
-            *(self._others if self._fits_another(name) else ()),
-        ):
-            if (
-                (is_folder or not pattern.folders_only)
-                and (winner is None or pattern.order > winner.order)
-                and _level_test(pattern.parts[-1])(name)
-                and _path_matches(pattern.parts, path.split("/"))
-            ):
-                winner = pattern
-        return None if winner is None else not winner.negated
+        for pattern in self._fitting(path.rpartition("/")[2]):
+            if is_folder or not pattern.folders_only:
+                if _path_matches(pattern.parts, path.split("/")):
+                    return not pattern.negated
+        return None
+
+    def _fitting(self, name: str) -> list[_Pattern]:
+        """The patterns whose last level matches a name, the latest first."""
+        filed = self._by_name.get(name, []) + self._by_extension.get(name.rpartition(".")[2], [])
+        if name.startswith(self._starts):
+            filed += self._by_start[name[0]]
+        if self._fits_another(name):
+            filed += self._others
+        if not filed:
+            return filed
+        return sorted((each for each in filed if _level_test(each.parts[-1])(name)), reverse=True)
 
     def covers(self, path: str) -> bool:
         """Whether a file's relative path is matched, itself or through a folder above it."""
@@ -116,6 +124,12 @@ def _parse(order: int, line: str) -> _Pattern | None:
     if parts[-1] == "**":
         parts.append("*")
     return _Pattern(order, negated, folders_only, tuple(parts))
+
+
+def _starts_of(glob: str) -> list[str]:
+    """How the names that match must begin, for a glob that begins with a letter or with `[Aa]`."""
+    letters, rest = (glob[1:3], glob[4:]) if glob[0] == "[" else (glob[0], glob[1:])
+    return [letter + _WILDCARD.split(rest)[0] for letter in letters]
 
 
 def _level_regex(glob: str) -> str:

@@ -73,6 +73,14 @@ def kernel_at(db: Database, key: KernelKey) -> Kernel | None:
         return _of_function(ev, found, key.embedded)
 
 
+def root_of(db: Database, key: KernelKey) -> str:
+    """The `root` of a kernel, without reading it."""
+    if isinstance(key, EntryKey):
+        return key.source.path
+    found = _function(db, key)
+    return found.definition.path if found else key.unit
+
+
 @query
 def ids_read_by(db: Database, key: KernelKey) -> int:
     if isinstance(key, EntryKey):

@@ -13,42 +13,19 @@ from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.makers import Makers
 from shaderlint.hosts import scripts
 from shaderlint.index.lookup import Found
-from shaderlint.queries import Database, query
+from shaderlint.queries import Database
 from shaderlint.source.files import read_source
-from shaderlint.source.kinds import language_of
-from shaderlint.source.paths import relative
-from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, ShaderSource, Unit
-from shaderlint.syntax.units import C_HOSTS, SCRIPT_HOSTS, host_unit
+from shaderlint.syntax.units import host_unit
 
-_WORDS = ("local_size_x", "workgroup_size", "numthreads", "__global__")
-_COMPILERS = ("nvrtcCreateProgram", "hiprtcCreateProgram")
-_TEST_PATH = re.compile(
-    r"(?i:(?:^|[/_.-])(?:(?:unit)?tests?|specs?|fixtures?|testdata|fuzz\w*)(?:[/_.-]|$))|[a-z]Tests?[./]"
-)
 _TEST_MARK = re.compile(r"#\[(?:cfg\()?test\b")
 _UNFILLED = re.compile(r"\{\{|%\(\w+\)|%[dsuif]\b|\$\{?\w|\{\w*\}|@\w+@")
 _TOKEN = re.compile(r"[A-Za-z_]\w*")
 _MAX_LITERALS = 200
 
 
-@query
-def hosts_with_shaders(db: Database) -> tuple[str, ...]:
-    """Tests are left out: a compiler's are full of shaders that are wrong on purpose."""
-    paths = set()
-    compiling = {path for word in _COMPILERS for path in files_with(db, word)}
-    for word in _WORDS:
-        for path in files_with(db, word):
-            language = language_of(db, path)
-            is_own_kernel = word == "__global__" and language == "cpp" and path not in compiling
-            if language in (*C_HOSTS, *SCRIPT_HOSTS) and not is_own_kernel:
-                paths.add(path)
-    return tuple(sorted(p for p in paths if not _TEST_PATH.search(relative(p, db.settings.root))))
-
-
-@query
-def shaders_in(db: Database, path: str) -> tuple[ShaderSource, ...]:
+def find_shaders(db: Database, path: str) -> tuple[ShaderSource, ...]:
     source = read_source(db, path)
     unit = host_unit(db, path) if source and SIGN.search(source.text) else None
     if source is None or unit is None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
+from shaderlint.analysis.evaluator.frames import Path
 from shaderlint.analysis.evaluator.types import Type
 from shaderlint.analysis.symbolic.terms import Term, apply, const
+from shaderlint.index.lookup import Found
 from shaderlint.syntax.definitions import Record
 
 if TYPE_CHECKING:
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 Packing = Literal["c", "packed", "wgsl"]
 """HLSL and GLSL leave padding to the driver, so `packed` is the least that any of them uses."""
 
+WORD = 4
 _POINTER_BYTES = 8
 _MAX_NESTING = 16
 
@@ -74,3 +78,22 @@ def _of_record(ev: Evaluator, of: Type, packing: Packing, depth: int) -> tuple[T
         )
         widest = max(widest, alignment)
     return aligned(total, widest), widest
+
+
+def _fields(ev: Evaluator, record: Found) -> Iterator[tuple[str, Type]]:
+    for field in ev.types.fields(record):
+        name = field.definition.name
+        yield name, ev.types.declared(ev.names.stored(name, [field], ev.calls.file(record)))
+
+
+def words_of(ev: Evaluator, record: Found | None, aligned: bool) -> list[Path | None]:
+    """The scalar in each word of a struct, up to the first field whose layout is not plain."""
+    words: list[Path | None] = []
+    for name, of in _fields(ev, record) if record else ():
+        if not of.width or of.bytes != WORD or (of.kind == "bool" and not aligned):
+            break
+        words += [None] * (
+            -len(words) % (of.width + of.width % 2) if aligned and of.width > 1 else 0
+        )
+        words += [(name, axis) if of.width > 1 else (name,) for axis in "xyzw"[: of.width]]
+    return words

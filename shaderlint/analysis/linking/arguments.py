@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from shaderlint.analysis.device.kernels import EntryKey, with_defaults
+from shaderlint.analysis.device.interface import Wanted, layout_numbers, push_constant_offset
+from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.evaluator.flow import Step, earlier
 from shaderlint.analysis.evaluator.frames import Expr, Path, Point
 from shaderlint.analysis.host.sites import Site
-from shaderlint.analysis.linking.blocks import host_word, pointee, push_constant_offset
+from shaderlint.analysis.linking.blocks import host_word, pointee
 from shaderlint.analysis.linking.clues import Trail
 from shaderlint.analysis.linking.making import name_of_call, operands_of
 from shaderlint.analysis.linking.specializations import Specializations
@@ -17,9 +18,7 @@ from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.hosts import loading
 from shaderlint.languages.scalars import COMPONENTS
-from shaderlint.languages.shaders import read_shader
 from shaderlint.syntax import ir
-from shaderlint.syntax.definitions import Variable
 
 _MAX_SETTERS = 48
 
@@ -29,22 +28,22 @@ class Arguments:
         self._tracer = tracer
         self._ev = tracer.ev
         self._site = site
-        self._unit = read_shader(self._ev.db, key.source).entries[key.position].unit
+        self._key = key
         self._constants = Specializations(tracer, trail)
 
-    def value(self, wanted: Term) -> Term | None:
+    def value(self, wanted: Wanted) -> Term | None:
         api = self._site.row.api
         if wanted.role == "specialization" and api == "vulkan":
-            given = self._constants.given
-            return (
-                None if given is None else given.get(wanted.data.detail[0], with_defaults(wanted))
-            )
+            return (self._constants.given or {}).get(wanted.path[0])
         if wanted.role != "uniform":
             return None
-        path: Path = wanted.data.detail
+        path: Path = wanted.path
         if api == "opengl":
             return self._last(loading.SETS_UNIFORM, lambda call: self._uniform(call, path))
         return self._last(loading.COPIES_CONSTANTS, lambda call: self._copied(call, path))
+
+    def keeps_defaults(self) -> bool:
+        return self._site.row.api == "vulkan" and self._constants.given is not None
 
     def _last(self, name: re.Pattern[str], read: Callable[[Expr], Term | None]) -> Term | None:
         """From the last call that sets it, if every way to the dispatch makes that call."""
@@ -85,20 +84,13 @@ class Arguments:
         names = {clue.text for trail in self._tracer.of(location) for clue in trail.clues}
         if names:
             return name in names
-        variable = next((d for d in self._unit.named(name) if isinstance(d, Variable)), None)
-        declarator = variable.declarator if variable else None
-        return any(
-            key == "location"
-            and isinstance(number, ir.Number)
-            and number.value == self._ev.value(location).value
-            for attribute in (declarator.attributes if declarator else ())
-            for key, number in zip(attribute.names, attribute.arguments, strict=False)
-        )
+        number = layout_numbers(self._ev.db, self._key, name).get("location")
+        return number is not None and number == self._ev.value(location).value
 
     def _copied(self, call: Expr, path: Path) -> Term | None:
         ev, operands = self._ev, operands_of(call)
         if name_of_call(call) == "vkCmdPushConstants" and len(operands) == 6:
-            offset = push_constant_offset(ev.db, self._unit, path)
+            offset = push_constant_offset(ev.db, self._key, path)
             start = ev.value(operands[3]).integer
             if offset is not None and start is not None:
                 return host_word(ev, operands[5], offset - start)

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import entries_of
 from shaderlint.analysis.device.kernels import EntryKey, KernelKey, kernel_functions
 from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.facts import MissingKernel
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.links import Link, Linking
-from shaderlint.languages.shaders import read_shader
 from shaderlint.queries import Database, query
 from shaderlint.source.extensions import SHADER_LANGUAGES
 from shaderlint.source.files import files_named, is_file, read_source
@@ -96,7 +96,7 @@ def _kernels(db: Database, path: str) -> Iterator[tuple[str, KernelKey]]:
     if language_of(db, path) not in SHADER_LANGUAGES:
         yield from ((key.name, key) for key in kernel_functions(db, path))
         return
-    entries = read_shader(db, ShaderSource(path)).entries
+    entries = entries_of(db, ShaderSource(path))
     plain = {entry.name for entry in entries if entry.variant is None}
     for position, entry in enumerate(entries):
         if entry.variant is None or entry.name not in plain:

@@ -5,51 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from shaderlint.analysis.device.interface import is_tested, is_used_undefined
 from shaderlint.analysis.linking.clues import HOLE, Clue
 from shaderlint.analysis.linking.texts import number_in
 from shaderlint.analysis.linking.tracing import Tracer
-from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
-from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource
-from shaderlint.syntax.units import shader_unit
+from shaderlint.syntax.units import shader_language
 
 _LINE = re.compile(r"#[ \t]*define[ \t]+([A-Za-z_]\w*)(?![\w(\0])[ \t]*([^\n]*)")
 _OPTION = re.compile(r"([-/]D ?)?([A-Za-z_]\w*)(?:(?: ?= ?| )([^\s]+))?")
-_TEST = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\w*\b([^\n]*)", re.MULTILINE)
-
-
-@query
-def _tested_in(db: Database, path: str) -> frozenset[str]:
-    source = read_source(db, path)
-    lines = _TEST.findall(source.text) if source else ()
-    return frozenset(word for line in lines for word in re.findall(r"\w+", line))
-
-
-@query
-def _is_used_in(db: Database, path: str, name: str) -> bool:
-    source = read_source(db, path)
-    return bool(source and name in source.text and re.search(rf"\b{name}\b", source.text))
 
 
 def defines_in(tracer: Tracer, clues: Sequence[Clue], source: ShaderSource) -> Defines:
     """Those of some strings that define a macro which the shader tests or uses."""
     db = tracer.ev.db
     offered = [each for clue in clues if not clue.is_entry for each in _offered(clue)]
-    unit = shader_unit(db, source) if offered else None
-    if unit is None or unit.language == "wgsl":
+    if not offered or shader_language(db, source) == "wgsl":
         return ()
     found: dict[str, str] = {}
     for name, value, clue in offered:
-        tested = any(name in _tested_in(db, path) for path in unit.files)
         has_value = value is not None or clue.beside is not None
-        if not tested:
-            is_macro = has_value and (name.isupper() or "#" in clue.text) and not unit.named(name)
-            if not is_macro or not any(_is_used_in(db, path, name) for path in unit.files):
+        if not is_tested(db, source, name):
+            is_macro = has_value and (name.isupper() or "#" in clue.text)
+            if not is_macro or not is_used_undefined(db, source, name):
                 continue
         if value is None and clue.beside is not None:
-            value = _value_beside(tracer, clue, unit.files)
+            value = _value_beside(tracer, clue, source)
         if clue.maybe and value is None:
             continue
         # A macro that stands for its own name is defined, and has no known value.
@@ -69,7 +52,7 @@ def _offered(clue: Clue) -> Iterator[tuple[str, str | None, Clue]]:
         yield option[2], option[3], clue
 
 
-def _value_beside(tracer: Tracer, clue: Clue, files: Sequence[str]) -> str | None:
+def _value_beside(tracer: Tracer, clue: Clue, source: ShaderSource) -> str | None:
     """None where what follows the name is another name in a list of flags."""
     value = clue.beside
     assert value is not None
@@ -79,5 +62,5 @@ def _value_beside(tracer: Tracer, clue: Clue, files: Sequence[str]) -> str | Non
     if not texts:
         return number_in(tracer, value) or HOLE
     text = texts.pop() if len(texts) == 1 else HOLE
-    is_flag = any(text in _tested_in(tracer.ev.db, path) for path in files) and not text.isdigit()
+    is_flag = not text.isdigit() and is_tested(tracer.ev.db, source, text)
     return None if is_flag or "=" in text else text

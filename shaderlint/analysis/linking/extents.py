@@ -2,50 +2,35 @@
 
 from __future__ import annotations
 
-from shaderlint.analysis.device.kernels import EntryKey, kernel_at
+from shaderlint.analysis.device.interface import layout_numbers
+from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.evaluator.flow import earlier
 from shaderlint.analysis.evaluator.frames import Expr, Path, callee_name
+from shaderlint.analysis.facts import Resource
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.makers import Made, Makers
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.symbolic.rewrite import unknowns
 from shaderlint.analysis.symbolic.terms import Term, apply, cast, const
 from shaderlint.hosts import scripts
-from shaderlint.languages.shaders import read_shader
 from shaderlint.syntax import ir
-from shaderlint.syntax.definitions import Variable
 
 _MAX_ENTRIES = 32
 
 
 def bound_extents(
-    ev: HostEvaluator, site: Site, key: EntryKey, name: str
+    ev: HostEvaluator, site: Site, key: EntryKey, resource: Resource
 ) -> tuple[Term, ...] | None:
-    kernel = kernel_at(ev.db, key)
-    accesses = kernel.behaviour.accesses if kernel and site.row.api == "webgpu" else ()
-    resource = next((each.resource for each in accesses if each.resource.name == name), None)
-    if resource is None or resource.kind != "buffer" or not resource.element_bytes:
+    if resource.kind != "buffer" or not resource.element_bytes:
         return None
-    slot = _slot(ev, key, name)
-    group = _group_bound(ev, site, slot[0]) if slot else None
-    size = _buffer_size(Makers(ev), group, slot[1]) if group and slot else None
+    numbers = layout_numbers(ev.db, key, resource.name)
+    if "group" not in numbers or "binding" not in numbers:
+        return None
+    group = _group_bound(ev, site, int(numbers["group"]))
+    size = _buffer_size(Makers(ev), group, int(numbers["binding"])) if group else None
     if size is None or any(each.role in ("lost", "choice") for each in unknowns(size)):
         return None
     return (apply("//", cast(size, "long"), const(resource.element_bytes), origin=size.origin),)
-
-
-def _slot(ev: HostEvaluator, key: EntryKey, name: str) -> tuple[int, int] | None:
-    """The group and the binding of a global array."""
-    for definition in read_shader(ev.db, key.source).entries[key.position].unit.named(name):
-        declarator = definition.declarator if isinstance(definition, Variable) else None
-        numbers = {
-            attribute.name: int(attribute.arguments[0].value)
-            for attribute in (declarator.attributes if declarator else ())
-            if attribute.arguments and isinstance(attribute.arguments[0], ir.Number)
-        }
-        if "group" in numbers and "binding" in numbers:
-            return numbers["group"], numbers["binding"]
-    return None
 
 
 def _group_bound(ev: HostEvaluator, site: Site, number: int) -> Expr | None:

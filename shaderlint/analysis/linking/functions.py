@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import function_key
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Local
@@ -116,10 +117,10 @@ def _link(ev: HostEvaluator, site: Site, name: Expr, conditions: tuple[Term, ...
     return Link(function_key(found), "named at the launch", conditions, argument=argument)
 
 
-def _argument(ev: HostEvaluator, frame: Frame | None, wanted: Term) -> Term | None:
+def _argument(ev: HostEvaluator, frame: Frame | None, wanted: Wanted) -> Term | None:
     if frame is None or wanted.role != "uniform":
         return None
-    name, *path = wanted.data.detail
+    name, *path = wanted.path
     given = frame.arguments.get(name) or frame.templates.get(name)
     if given is None:
         return None

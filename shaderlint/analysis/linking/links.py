@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import KernelKey
-from shaderlint.analysis.facts import MissingKernel
+from shaderlint.analysis.facts import MissingKernel, Resource
 from shaderlint.analysis.symbolic.terms import Term
-
-
-def nothing_known(_: Term) -> Term | None:
-    return None
 
 
 class Link(NamedTuple):
@@ -20,12 +17,12 @@ class Link(NamedTuple):
     conditions: tuple[Term, ...] = ()
     """What holds when this kernel is the one launched."""
     guess: bool = False
-    argument: Callable[[Term], Term | None] = nothing_known
+    argument: Callable[[Wanted], Term | None] | None = None
     """The host's value for one of the kernel's `uniform` or `specialization` unknowns."""
-    extents: Callable[[str], tuple[Term, ...] | None] = lambda resource: None
-    """The extents of what the host bound to the resource of a name."""
-    keeps_defaults: bool = False
-    """A constant that `argument` does not give is known not to be overridden."""
+    extents: Callable[[Resource], tuple[Term, ...] | None] | None = None
+    """The extents of what the host bound to a resource."""
+    keeps_defaults: Callable[[], bool] = bool
+    """Whether a constant that `argument` does not give is known not to be overridden."""
 
 
 class Linking(NamedTuple):

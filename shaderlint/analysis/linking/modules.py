@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import FunctionKey, embedded_functions
 from shaderlint.analysis.embedded.sources import assembled
 from shaderlint.analysis.embedded.strings import Strings
@@ -89,14 +90,14 @@ def _requests(makers: Makers, handle: Expr) -> Iterator[tuple[Expr, Expr, Held]]
             yield module, kernel, held
 
 
-def _argument(ev: HostEvaluator, site: Site, key: FunctionKey, wanted: Term) -> Term | None:
+def _argument(ev: HostEvaluator, site: Site, key: FunctionKey, wanted: Wanted) -> Term | None:
     source = ShaderSource(key.unit, (), key.embedded)
     unit = shader_unit(ev.db, source) if key.embedded else host_unit(ev.db, key.unit)
     function = unit.named(key.name)[key.position] if unit else None
     signature = function.signature if isinstance(function, Function) else None
     names = [parameter.name for parameter in signature.parameters] if signature else []
     given = site.kernel_arguments
-    if wanted.role != "uniform" or len(given) != len(names) or wanted.data.detail[1:]:
+    if wanted.role != "uniform" or len(given) != len(names) or wanted.path[1:]:
         return None
-    name = wanted.data.detail[0]
+    name = wanted.path[0]
     return cast(ev.value(given[names.index(name)]), wanted.kind) if name in names else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from shaderlint.analysis.device.interface import Entry, entries_of
 from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.embedded import pieces as embedded
 from shaderlint.analysis.embedded.sources import SIGN, assembled
@@ -18,7 +19,6 @@ from shaderlint.analysis.linking.resolving import entry_positions, roots_of
 from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.analysis.symbolic.rewrite import assuming
 from shaderlint.hosts import loading
-from shaderlint.languages.entries import EntryPoint
 from shaderlint.languages.shaders import read_shader
 from shaderlint.source.files import read_source
 from shaderlint.source.kinds import language_of
@@ -65,9 +65,9 @@ class Pipelines:
         missing = tuple(dict.fromkeys(self._missing))
         return Linking(tuple(links), "" if links else self._why or why, missing=missing)
 
-    def _entry(self, link: Link) -> EntryPoint:
+    def _entry(self, link: Link) -> Entry:
         assert isinstance(link.key, EntryKey)
-        return read_shader(self._db, link.key.source).entries[link.key.position]
+        return entries_of(self._db, link.key.source)[link.key.position]
 
     def _possible(self, links: list[Link]) -> list[Link]:
         """Without those that the branches around the dispatch rule out."""
@@ -94,7 +94,7 @@ class Pipelines:
         """The same for a shader's twins in other languages."""
         assert isinstance(link.key, EntryKey)
         source, entry = link.key.source, self._entry(link)
-        is_sole = len({each.name for each in read_shader(self._db, source).entries}) == 1
+        is_sole = len({each.name for each in entries_of(self._db, source)}) == 1
         return link.evidence, "" if is_sole else entry.name
 
     def _of_named(self, trail: Trail) -> Iterator[Link]:
@@ -156,7 +156,7 @@ class Pipelines:
     def _positions(self, source: ShaderSource, clues: Sequence[Clue]) -> list[int]:
         for chosen in ([c for c in clues if c.is_entry][-1:], clues):
             words = [clue.text for clue in chosen if not clue.is_symbol]
-            if any(entry.name in words for entry in read_shader(self._db, source).entries):
+            if any(entry.name in words for entry in entries_of(self._db, source)):
                 return entry_positions(self._db, source, words, self._site.row.stage)
         return entry_positions(self._db, source, (), self._site.row.stage)
 
@@ -172,7 +172,7 @@ class Pipelines:
         source = source._replace(defines=defines_in(tracer, clues, source))
         if self._names_absent_entry(source, name, clues):
             return
-        positions, entries = self._positions(source, clues), read_shader(db, source).entries
+        positions, entries = self._positions(source, clues), entries_of(db, source)
         file = name_of(source.path)
         if not positions:
             self._why = f"{file} has no {self._site.row.stage} entry point"
@@ -188,7 +188,9 @@ class Pipelines:
             key = EntryKey(source, position)
             given = Arguments(tracer, self._site, trail, key)
             guess = trail.guess or len(positions) > 1
-            yield Link(key, evidence, trail.conditions, guess, given.value)
+            yield Link(
+                key, evidence, trail.conditions, guess, given.value, None, given.keeps_defaults
+            )
 
     def _names_absent_entry(self, source: ShaderSource, name: Clue, clues: Sequence[Clue]) -> bool:
         """A compiler may rename an entry point, so only one asked of the source itself counts."""
@@ -196,11 +198,11 @@ class Pipelines:
         is_compiled = name.is_symbol or name.text.lower().endswith(loading.COMPILED_ENDINGS)
         if not given or is_compiled or not given[0].text.isidentifier():
             return False
-        entry, shader = given[0], read_shader(self._db, source)
-        known = tuple(dict.fromkeys(each.name for each in shader.entries))
+        entry = given[0]
+        known = tuple(dict.fromkeys(each.name for each in entries_of(self._db, source)))
         if entry.text in known or not known or (entry.text == "main" and len(known) == 1):
             return False
-        file = name_of(source.path)
+        file, shader = name_of(source.path), read_shader(self._db, source)
         self._why = f"{file} has no compute entry point named {entry.text}"
         texts = (read_source(self._db, path) for path in shader.entries[0].unit.files)
         is_absent = entry.text not in shader.function_names and not any(

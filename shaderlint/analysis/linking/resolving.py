@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from shaderlint.analysis.device.interface import entries_of
 from shaderlint.analysis.linking.clues import HOLE, Clue
 from shaderlint.hosts import loading
 from shaderlint.languages.entries import Stage
-from shaderlint.languages.shaders import read_shader, shader_roots
+from shaderlint.languages.shaders import shader_roots
 from shaderlint.queries import Database, query
 from shaderlint.source.paths import folder_of, name_of, nearest
 from shaderlint.syntax.definitions import ShaderSource
@@ -83,7 +84,7 @@ def roots_of(db: Database, clue: Clue) -> tuple[str, ...]:
     return tuple(
         root
         for root in nearest(_roots_called(db, _squeezed(stem)) if stem else (), user)
-        if any(each.name == entry for each in read_shader(db, ShaderSource(root)).entries)
+        if any(each.name == entry for each in entries_of(db, ShaderSource(root)))
     )
 
 
@@ -97,7 +98,7 @@ def entry_positions(
     db: Database, source: ShaderSource, words: Sequence[str], stage: Stage
 ) -> list[int]:
     """The entry points that a pipeline may use, given the strings that it was made with."""
-    entries = list(enumerate(read_shader(db, source).entries))
+    entries = list(enumerate(entries_of(db, source)))
     entries = [(p, e) for p, e in entries if (e.stage == "compute") == (stage == "compute")]
     named = {word for word in words if any(e.name == word for _, e in entries)}
     entries = [(p, e) for p, e in entries if e.name in named or not named]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from shaderlint.analysis.device.kernels import EntryKey, kernel_at
+from shaderlint.analysis.device.interface import Wanted, entries_of, sizes_of
+from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.embedded.sources import Assembled, assembled
 from shaderlint.analysis.embedded.strings import Strings
 from shaderlint.analysis.evaluator import sources as src
@@ -24,9 +25,11 @@ from shaderlint.analysis.symbolic.rewrite import unknowns
 from shaderlint.analysis.symbolic.terms import ZERO, Term, negate
 from shaderlint.hosts.dispatches import RECEIVER, BindCall
 from shaderlint.hosts.scripts import BEGINS_PASS, ITERATORS
+from shaderlint.languages.entries import Shader
 from shaderlint.languages.shaders import read_shader
 from shaderlint.source.paths import name_of
 from shaderlint.syntax import ir
+from shaderlint.syntax.definitions import ShaderSource
 
 _MAX_GUESSES = 4
 _MAX_BINDS = 200
@@ -152,16 +155,15 @@ class _Search:
     def _of_shader(self, descriptor: Descriptor, shader: Assembled) -> Iterator[Link]:
         db, entry = self._ev.db, descriptor.entry
         source = shader.source
-        read = read_shader(db, source._replace(defines=descriptor.defines))
-        sizes = [_sizes(self._ev, EntryKey(source, n)) for n, _ in enumerate(read.entries)]
         if descriptor.defines:
             # Defines that change no size leave it the kernel that the file itself declares.
             defined = source._replace(defines=descriptor.defines)
-            same = [_sizes(self._ev, EntryKey(defined, n)) for n, _ in enumerate(read.entries)]
-            if same != sizes:
+            if any(
+                sizes_of(db, EntryKey(source, n)) != sizes_of(db, EntryKey(defined, n))
+                for n in range(len(entries_of(db, defined)))
+            ):
                 source = defined
-            read = read_shader(db, source)
-        entries = [(n, each) for n, each in enumerate(read.entries) if each.stage == "compute"]
+        entries = [(n, e) for n, e in enumerate(entries_of(db, source)) if e.stage == "compute"]
         named = [(n, each) for n, each in entries if entry in (None, each.name)]
         if not descriptor.has_defines:
             named = [(n, each) for n, each in named if each.variant is None] or named
@@ -171,16 +173,15 @@ class _Search:
             return
         if not named:
             self._why = f"{name} has no compute entry point{f' named {entry}' if entry else ''}"
-        is_whole = read.complete and not (source.embedded and source.embedded.gaps)
-        if entry and descriptor.entry_place and entry not in read.function_names and is_whole:
             known = tuple(each.name for _, each in entries)
-            if known and descriptor.is_certain:
-                self._missing.append(
-                    MissingKernel(entry, descriptor.entry_place, source.path, known)
-                )
+            place = descriptor.entry_place if known and descriptor.is_certain else None
+            if entry and place and _lacks(read_shader(db, source), source, entry):
+                self._missing.append(MissingKernel(entry, place, source.path, known))
         evidence = f"written in {name}" if source.embedded else f"loaded from {name}"
-        for position, each in named:
-            home = each.function.place.path if each.function and source.embedded else source.path
+        has_groups = self._site.row.api == "webgpu"
+        for position, _ in named:
+            function = source.embedded and read_shader(db, source).entries[position].function
+            home = function.place.path if function else source.path
             key = EntryKey(source._replace(path=home), position)
             yield Link(
                 key,
@@ -188,14 +189,14 @@ class _Search:
                 descriptor.shader.held,
                 len(named) > 1,
                 partial(self._constant, descriptor, shader),
-                partial(bound_extents, self._ev, self._site, key),
-                keeps_defaults=descriptor.constants is not None,
+                partial(bound_extents, self._ev, self._site, key) if has_groups else None,
+                lambda: descriptor.constants is not None,
             )
 
-    def _constant(self, descriptor: Descriptor, shader: Assembled, wanted: Term) -> Term | None:
+    def _constant(self, descriptor: Descriptor, shader: Assembled, wanted: Wanted) -> Term | None:
         if wanted.role != "specialization":
             return None
-        key = str(wanted.data.detail[0])
+        key = str(wanted.path[0])
         if key in shader.numbers:
             return shader.numbers[key]
         given = (descriptor.constants or {}).get(key)
@@ -207,6 +208,6 @@ def _is_iterated(maker: Point) -> bool:
     return maker.step.kind == "code" and not ITERATORS.isdisjoint(maker.step.code.texts)
 
 
-def _sizes(ev: HostEvaluator, key: EntryKey) -> object:
-    kernel = kernel_at(ev.db, key)
-    return kernel and (kernel.entry, kernel.variant, [axis.value for axis in kernel.size or ()])
+def _lacks(shader: Shader, source: ShaderSource, function: str) -> bool:
+    is_whole = shader.complete and not (source.embedded and source.embedded.gaps)
+    return is_whole and function not in shader.function_names

@@ -9,21 +9,14 @@ from shaderlint.analysis.evaluator.names import declarator_of
 from shaderlint.analysis.linking.unity.strings import HOLE
 from shaderlint.hosts import unity as api
 from shaderlint.index.lookup import Found, Lookup
-from shaderlint.languages.shaders import read_shader
-from shaderlint.queries import Database, query
+from shaderlint.queries import Database
 from shaderlint.source.files import files_named, is_file
 from shaderlint.source.paths import name_of, nearest
 from shaderlint.source.unity_assets import Reference, files_by_guid, read_asset, saved_references
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
-from shaderlint.syntax.definitions import Record, ShaderSource
+from shaderlint.syntax.definitions import Record
 from shaderlint.syntax.units import host_unit
-
-
-@query
-def kernel_names(db: Database, root: str) -> tuple[str, ...]:
-    """Those of every `#pragma kernel`, live or not."""
-    return tuple(each.name for each in read_shader(db, ShaderSource(root)).kernel_names)
 
 
 def loaded_from(db: Database, written: str, user: str) -> list[str]:

@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shaderlint.analysis.linking.unity.assets import kernel_names
+from shaderlint.analysis.device.interface import files_of, kernel_names
 from shaderlint.hosts.unity import SHADER_ENDING
 from shaderlint.queries import Database, query
 from shaderlint.source.files import files_with_extension
 from shaderlint.source.paths import folder_of, name_of, nearest
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
-from shaderlint.syntax.units import shader_unit
 
 _DECORATION = re.compile(r"^[msk]_|compute|shader|(?<=.)cs$|[^a-z0-9]")
 
@@ -55,8 +54,7 @@ def shaders_with_kernel(db: Database, name: str) -> tuple[str, ...]:
 
 
 def _declared(db: Database, root: str, properties: Sequence[str]) -> int:
-    unit = shader_unit(db, ShaderSource(root))
-    files = set(unit.files if unit else ())
+    files = set(files_of(db, ShaderSource(root)))
     return sum(not files.isdisjoint(files_with(db, name)) for name in properties)
 
 

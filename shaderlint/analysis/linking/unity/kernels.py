@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import Entry, entries_of, kernel_names
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Stored, callee_name
 from shaderlint.analysis.linking.ends import End, compatible
@@ -14,9 +15,9 @@ from shaderlint.analysis.linking.unity.strings import HOLE
 from shaderlint.analysis.symbolic.branches import alternatives
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.hosts.unity import FIND_KERNEL
-from shaderlint.languages.entries import EntryPoint, Shader
+from shaderlint.queries import Database
 from shaderlint.syntax import ir
-from shaderlint.syntax.definitions import Unit
+from shaderlint.syntax.definitions import ShaderSource, Unit
 
 
 class Choice(NamedTuple):
@@ -111,17 +112,18 @@ def _is_never_set(handles: Handles, end: End) -> bool:
     return all(isinstance(write, src.Passed) and not write.explicit for write in writes)
 
 
-def entries_for(shader: Shader, choice: Choice) -> list[int]:
+def entries_for(db: Database, root: str, choice: Choice) -> list[int]:
     """The positions, among a shader's entry points, of those that a choice may mean."""
-    entries = [(at, entry) for at, entry in enumerate(shader.entries) if entry.position is not None]
+    every = entries_of(db, ShaderSource(root))
+    entries = [(at, entry) for at, entry in enumerate(every) if entry.position is not None]
     usual = [entry for _, entry in entries if entry.variant is None] or [e for _, e in entries]
-    names = {entry.name for entry in _chosen(usual, choice, len(shader.kernel_names))}
+    names = {entry.name for entry in _chosen(usual, choice, len(kernel_names(db, root)))}
     if choice.name and not choice.number:
         names |= {choice.name}
     return [at for at, entry in entries if entry.name in names]
 
 
-def _chosen(entries: list[EntryPoint], choice: Choice, count: int) -> list[EntryPoint]:
+def _chosen(entries: list[Entry], choice: Choice, count: int) -> list[Entry]:
     if not choice.name:
         wanted = 0 if choice.number is None and count == 1 else choice.number
         return [entry for entry in entries if entry.position == wanted]

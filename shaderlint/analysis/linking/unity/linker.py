@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import entries_of, kernel_names
 from shaderlint.analysis.device.kernels import EntryKey, KernelKey
 from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.facts import MissingKernel
@@ -12,7 +13,6 @@ from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.ends import compatible
 from shaderlint.analysis.linking.links import Link, Linking
-from shaderlint.analysis.linking.unity.assets import kernel_names
 from shaderlint.analysis.linking.unity.guessing import shaders_with_kernel
 from shaderlint.analysis.linking.unity.handles import Handles, Held, Use, use_of
 from shaderlint.analysis.linking.unity.kernels import Choice, choices_of, entries_for
@@ -20,7 +20,6 @@ from shaderlint.analysis.linking.unity.properties import Properties
 from shaderlint.analysis.linking.unity.strings import HOLE, String
 from shaderlint.hosts import unity as api
 from shaderlint.hosts.dispatches import RECEIVER
-from shaderlint.languages.shaders import read_shader
 from shaderlint.source.paths import name_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit
@@ -91,10 +90,9 @@ class UnityLinker:
         if launched is None or self._holders(use.shader).isdisjoint(self._holders(launched)):
             return [key for pair in self._pairs(use.shader, use.arguments[0]) for key in pair.keys]
         # The same field: a base class may ask of it, and only the subclass tell what it holds.
-        source = ShaderSource(root)
-        shader = read_shader(self._ev.db, source)
+        source, db = ShaderSource(root), self._ev.db
         choices = choices_of(self._handles, use.arguments[0])
-        return [EntryKey(source, at) for choice in choices for at in entries_for(shader, choice)]
+        return [EntryKey(source, at) for choice in choices for at in entries_for(db, root, choice)]
 
     def _holders(self, shader: Expr) -> set[object]:
         return {
@@ -132,16 +130,13 @@ class UnityLinker:
             name = choice.name if choice.name.isidentifier() else ""
             for held in self._handles.resolved(shader, scripts, name):
                 if compatible(held.conditions, choice.conditions):
-                    source = ShaderSource(held.root)
-                    read = read_shader(self._ev.db, source) if held.root else None
-                    keys = (
-                        [EntryKey(source, at) for at in entries_for(read, choice)] if read else []
-                    )
+                    positions = entries_for(self._ev.db, held.root, choice) if held.root else ()
+                    keys = [EntryKey(ShaderSource(held.root), at) for at in positions]
                     pairs.append(_Pair(held, choice, keys))
         return pairs
 
     def _names(self, pair: _Pair) -> set[str]:
-        return {read_shader(self._ev.db, k.source).entries[k.position].name for k in pair.keys}
+        return {entries_of(self._ev.db, k.source)[k.position].name for k in pair.keys}
 
     def _is_unsure(self, pair: _Pair) -> bool:
         return pair.held.tied or pair.choice.loose or HOLE in pair.choice.name
@@ -177,8 +172,8 @@ class UnityLinker:
         if not all(each.root for each in known) and shaders_with_kernel(db, name.text):
             return None
         for each in held:
-            shader = read_shader(db, ShaderSource(each.root))
-            if name.text in kernel_names(db, each.root) or not shader.kernel_names:
+            names = kernel_names(db, each.root)
+            if name.text in names or not names:
                 return None
         place = (name.literal or use.arguments[0]).place
         return MissingKernel(name.text, place, held[0].root, kernel_names(db, held[0].root))

@@ -6,8 +6,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from shaderlint.analysis.device.kernels import EntryKey, kernel_at
+from shaderlint.analysis.device.interface import Wanted
+from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.evaluator.frames import Expr, callee_name
+from shaderlint.analysis.facts import Resource
 from shaderlint.analysis.linking.unity.handles import Handles, Use
 from shaderlint.analysis.linking.unity.kernels import choices_of, entries_for
 from shaderlint.analysis.symbolic.arithmetic import INTEGERS
@@ -15,7 +17,6 @@ from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.hosts import unity as api
 from shaderlint.languages.scalars import COMPONENTS
-from shaderlint.languages.shaders import read_shader
 from shaderlint.syntax import ir
 
 T = TypeVar("T")
@@ -38,18 +39,18 @@ class Properties:
         self._marks = handles.marks(shader)
         self._key = key
 
-    def argument(self, wanted: Term) -> Term | None:
+    def argument(self, wanted: Wanted) -> Term | None:
         if wanted.role != "uniform":
             return None
-        name, *path = wanted.data.detail
+        name, *path = wanted.path
         axis = COMPONENTS.get(path[0]) if path else 0
         if axis is None or path[1:]:
             return None
         return self._agreed(name, lambda use: self._value(use, axis, wanted), bare)
 
-    def extents(self, resource: str) -> tuple[Term, ...] | None:
+    def extents(self, resource: Resource) -> tuple[Term, ...] | None:
         return self._agreed(
-            resource,
+            resource.name,
             lambda use: self._extents(use, resource),
             lambda terms: tuple(map(bare, terms)),
         )
@@ -87,13 +88,13 @@ class Properties:
         handles, at = self._handles, int(_setter(use).takes_kernel)
         if self._marks.isdisjoint(handles.marks(use.shader)):
             return False
-        shader = read_shader(self._ev.db, self._key.source)
+        db, (source, position) = self._ev.db, self._key
         return not at or any(
-            not choice.is_known or self._key.position in entries_for(shader, choice)
+            not choice.is_known or position in entries_for(db, source.path, choice)
             for choice in choices_of(handles, use.arguments[0])
         )
 
-    def _value(self, use: Use, axis: int, wanted: Term) -> Term | None:
+    def _value(self, use: Use, axis: int, wanted: Wanted) -> Term | None:
         ev, carries, given = self._ev, _setter(use).carries, use.arguments[1:]
         if len(self._handles.strings.of(use.arguments[0])) > 1:
             return None
@@ -107,7 +108,7 @@ class Properties:
         is_number = carries in ("int", "float", "ints", "floats")
         return ev.value(given[axis]) if is_number and axis < len(given) else None
 
-    def _extents(self, use: Use, resource: str) -> tuple[Term, ...] | None:
+    def _extents(self, use: Use, resource: Resource) -> tuple[Term, ...] | None:
         ev, carries = self._ev, _setter(use).carries
         # A further argument picks a mip level.
         if len(use.arguments) != 3 or len(self._handles.strings.of(use.arguments[1])) > 1:
@@ -122,12 +123,9 @@ class Properties:
         depth = ev.value(bound, ("depth" if kind == "Texture3D" else "volumeDepth",))
         return sides if bare(depth).role in ("length", "lost") else (*sides, depth)
 
-    def _same_element(self, buffer: Expr, resource: str) -> bool:
+    def _same_element(self, buffer: Expr, resource: Resource) -> bool:
         """A buffer's count is in its own elements, which the shader may cut up otherwise."""
-        kernel = kernel_at(self._ev.db, self._key)
-        accesses = kernel.behaviour.accesses if kernel else ()
-        seen = next((each.resource for each in accesses if each.resource.name == resource), None)
-        if seen is None or seen.byte_addressed:
+        if resource.byte_addressed:
             return False
         stride = self._ev.value(buffer, ("stride",)).integer
-        return None in (stride, seen.element_bytes) or stride == seen.element_bytes
+        return None in (stride, resource.element_bytes) or stride == resource.element_bytes

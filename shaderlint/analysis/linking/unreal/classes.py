@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import entries_of
 from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, callee_name
 from shaderlint.analysis.facts import MissingKernel
@@ -14,7 +15,6 @@ from shaderlint.languages.shaders import read_shader
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
 from shaderlint.source.files import files_named, read_source
-from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import nearest
 from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
@@ -35,12 +35,6 @@ class ShaderClass(NamedTuple):
     entry_place: Place
     source: ShaderSource | None
     """None where the file is not in the project."""
-
-
-@query
-def implementing_files(db: Database) -> tuple[str, ...]:
-    paths = {path for macro in api.IMPLEMENTING_MACROS for path in files_with(db, macro)}
-    return tuple(sorted(path for path in paths if language_of(db, path) == "cpp"))
 
 
 @query
@@ -146,7 +140,7 @@ def _spelt(ev: HostEvaluator, given: Expr) -> str | None:
 def keys_of(db: Database, shader: ShaderClass) -> list[EntryKey]:
     """The class's entry point, in each variant of the shader."""
     source = shader.source
-    entries = read_shader(db, source).entries if source else ()
+    entries = entries_of(db, source) if source else ()
     named = (at for at, entry in enumerate(entries) if entry.name == shader.entry)
     return [EntryKey(source, at) for at in named if source]
 
@@ -164,25 +158,3 @@ def missing_entry(db: Database, shader: ShaderClass) -> MissingKernel | None:
         return None
     names = tuple(entry.name for entry in read.entries) or read.function_names
     return MissingKernel(shader.entry, shader.entry_place, source.path, names)
-
-
-@query
-def _classes_by_root(db: Database) -> dict[str, list[ShaderClass]]:
-    classes: dict[str, list[ShaderClass]] = {}
-    for path in implementing_files(db):
-        try:
-            found = classes_in(db, path)
-        except Exception:
-            # That file's own analysis reports it.
-            continue
-        for shader in found:
-            if shader.source:
-                classes.setdefault(shader.source.path, []).append(shader)
-    return classes
-
-
-@query
-def built_from(db: Database, root: str) -> tuple[EntryKey, ...]:
-    """The kernels that shader classes make of a file, dispatched or not."""
-    classes = _classes_by_root(db).get(root, ())
-    return tuple(dict.fromkeys(key for shader in classes for key in keys_of(db, shader)))

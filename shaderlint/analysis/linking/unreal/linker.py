@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, callee_name
 from shaderlint.analysis.host.evaluator import HostEvaluator
@@ -13,10 +14,10 @@ from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.binds import PIPELINE, Binds
 from shaderlint.analysis.linking.ends import Follower
 from shaderlint.analysis.linking.links import Link, Linking
+from shaderlint.analysis.linking.unreal.built import implementing_files
 from shaderlint.analysis.linking.unreal.classes import (
     ShaderClass,
     classes_in,
-    implementing_files,
     keys_of,
 )
 from shaderlint.analysis.symbolic.terms import Term
@@ -102,10 +103,10 @@ class UnrealLinker:
         near = [user] if user in hosts else nearest(hosts, user)
         return [each for each in classes if each.host in near]
 
-    def _argument(self, parameters: Expr | None, wanted: Term) -> Term | None:
+    def _argument(self, parameters: Expr | None, wanted: Wanted) -> Term | None:
         if parameters is None or wanted.role != "uniform":
             return None
-        path = tuple(wanted.data.detail)
+        path = wanted.path
         ends = self._follower.of(parameters, path[:1])
         is_set = ends and all(end.path[:1] != path[:1] for end in ends)
         return self._ev.value(parameters, path) if is_set else None

@@ -54,23 +54,27 @@ class Constants:
 
     def lie_behind(self, finding: Finding) -> bool:
         for place in places_of(finding):
+            included = self._included(place.path)
+            if included is not None and not any(file in self._files for file in included):
+                continue
             source = read_source(self._db, place.path)
             if source is not None:
                 start = source.line_span(source.position(place.start)[0])[0]
                 end = source.line_span(source.position(place.end)[0])[1]
                 text = source.text[max(start, place.start - _MAX_LINE) : end][: 2 * _MAX_LINE]
-                if self._supply(re.findall(_NAME, text), place.path):
+                if self._supply(re.findall(_NAME, text), place.path, included):
                     return True
         return False
 
-    def _supply(self, names: list[str], path: str) -> bool:
-        included = None
-        if language_of(self._db, path) in _WITH_INCLUDES:
-            # A size in a header is read as part of each root that includes it.
-            roots = sorted({path, *self._roots.get(path, ())})
-            included = {file for root in roots for file in _unit_files(self._db, root)}
-            if not any(file in self._files for file in included):
-                return False
+    def _included(self, path: str) -> set[str] | None:
+        """None for a language without includes."""
+        if language_of(self._db, path) not in _WITH_INCLUDES:
+            return None
+        # A size in a header is read as part of each root that includes it.
+        roots = sorted({path, *self._roots.get(path, ())})
+        return {file for root in roots for file in _unit_files(self._db, root)}
+
+    def _supply(self, names: list[str], path: str, included: set[str] | None) -> bool:
         pending = [(name, path) for name in dict.fromkeys(names)]
         seen = set(pending)
         for name, user in pending:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from shaderlint.cache.contents import Contents
+from shaderlint.cache.contents import Contents, digest
 from shaderlint.cache.stamps import Entry
 from shaderlint.cache.store import RESULT, Store
 from shaderlint.queries import Database
@@ -13,6 +13,8 @@ from shaderlint.source.words import current_index, index_of
 
 _MOST_OUTDATED = 0.05
 """The share of the files that may be read again on each run before the word index is remade."""
+_MOST_COMPARED = 20
+"""Edited files past which it is quicker to look every word up again."""
 
 
 class Saved:
@@ -23,7 +25,8 @@ class Saved:
         self._results = Entry("results", db.settings)
         settings = db.settings
         self._words = Entry("words", (settings.root, settings.read, settings.extensions))
-        self._seen, records = _parts(self._results.load(), dict, dict) or ({}, {})
+        loaded = _parts(self._results.load(), dict, dict, bytes, dict)
+        self._seen, records, self._listed, self._changed_words = loaded or ({}, {}, b"", {})
         self.store = Store(db, Contents(self._seen), records)
         self._has_words = self._load_words()
 
@@ -35,7 +38,31 @@ class Saved:
         if packed is None or len(outdated) > _MOST_OUTDATED * len(now):
             return False
         index_of(self._db).start_from(packed, [*outdated, *self._db.overlays])
+        if not self._db.overlays and self._listed == self._listing():
+            self.store.moved_words = self._moved_words(now, before)
         return True
+
+    def _listing(self) -> bytes:
+        return digest(ascii(source_files(self._db)).encode())
+
+    def _moved_words(self, now: dict[str, bytes], indexed: dict[str, bytes]) -> set[bytes] | None:
+        """Those that have come into or left a file since the last run, if that can be told."""
+        index, moved = current_index(self._db), set[bytes]()
+        edited = [path for path in now if self._seen.get(path, (None, None))[1] != now[path]]
+        if len(edited) > _MOST_COMPARED:
+            return None
+        for path in edited:
+            if path not in self._seen:
+                return None
+            if path in self._changed_words:
+                old = self._changed_words[path]
+            elif indexed.get(path) == self._seen[path][1]:
+                old = index.first_words(path)
+            else:
+                return None
+            changed = index.changed_words()
+            moved |= old ^ (changed[path] if path in changed else index.first_words(path))
+        return moved
 
     def save(self) -> None:
         store, contents = self.store, self.store.contents
@@ -54,7 +81,8 @@ class Saved:
             digests = {path: seen[path][1] for path in source_files(self._db) if path in seen}
             self._words.save((digests, current_index(self._db).pack()))
             self._has_words = True
-        self._results.save((seen, store.current))
+        changed = current_index(self._db).changed_words()
+        self._results.save((seen, store.current, self._listing(), changed))
 
 
 def _parts(data: object, *kinds: type) -> tuple[Any, ...] | None:

@@ -19,7 +19,7 @@ from shaderlint.queries import NOT_KEPT, Database, Key, Memo, key_for
 from shaderlint.source.compile_commands import compile_flags
 from shaderlint.source.files import disk_listing, is_file, project_files, read_source
 from shaderlint.source.unity_assets import Asset, read_asset
-from shaderlint.source.words import files_with, troubled_files
+from shaderlint.source.words import indexed_files, troubled_files
 
 RESULT, READS_ONLY, FILE, INPUT = range(4)
 Record = tuple[int, bytes, tuple[bytes, ...]]
@@ -30,7 +30,8 @@ _KINDS: dict[Any, int] = {
     key_for(asked)[0]: kind
     for kind, queries in (
         (FILE, (read_source, read_asset)),
-        (INPUT, (is_file, disk_listing, project_files, files_with, troubled_files, compile_flags)),
+        (INPUT, (is_file, disk_listing, project_files, compile_flags)),
+        (INPUT, (indexed_files, troubled_files)),
     )
     for asked in queries
 }
@@ -51,6 +52,8 @@ class Store:
         self.current: Records = {}
         self.is_edited = False
         """Whether the project has been changed in memory, and no longer is what is on disk."""
+        self.moved_words: set[bytes] | None = None
+        """If known: the only words whose files may not be those of the earlier run."""
         self._unchanged: dict[bytes, bool] = {}
         self._failed: set[bytes] = set()
         self._recalled: set[Key] = set()
@@ -73,7 +76,7 @@ class Store:
         if not self.is_edited:
             self.record_new()
             self.earlier = self.current if self._recorded else self.earlier
-        self.is_edited = True
+        self.is_edited, self.moved_words = True, None
         self.contents = Contents(self.contents.settled()) if self.contents.seen else self.contents
         recalled = list(self._recalled)
         self.current, self._unchanged, self._failed, self._recalled = {}, {}, set(), set()
@@ -123,11 +126,19 @@ class Store:
         if kind == FILE:
             _, _, (path,) = plain.decode(name)
             is_same = path not in self.db.overlays and self.contents.digest_now(path) == before
+        elif kind == INPUT and self._is_unmoved_word(name):
+            is_same = True
         else:
             is_same = self._computed(name, kind) == before
         if is_same and kind != RESULT:
             self.current[name] = record
         return is_same
+
+    def _is_unmoved_word(self, name: bytes) -> bool:
+        if self.moved_words is None:
+            return False
+        _, function, arguments = plain.decode(name)
+        return function == indexed_files.__name__ and arguments[0].encode() not in self.moved_words
 
     def _computed(self, name: bytes, kind: int) -> bytes | None:
         if kind == RESULT and self._spared and plain.decode(name)[0].startswith(self._spared):

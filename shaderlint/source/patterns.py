@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from fnmatch import translate
 from functools import lru_cache
-from operator import methodcaller
+from operator import call, methodcaller
 from typing import NamedTuple
 
 from shaderlint.source.paths import is_under
@@ -25,8 +25,8 @@ class _Pattern(NamedTuple):
 class Patterns:
     """The lines of one ignore file.
 
-    Patterns are filed by the name or the extension that they demand, so a path is tried against
-    only the few that could match it.
+    Patterns are filed by the top folder, name or extension that they demand, so a path is tried
+    against only the few that could match it.
     """
 
     def __init__(self, lines: Iterable[str]) -> None:
@@ -34,6 +34,7 @@ class Patterns:
         self._by_extension: dict[str, list[_Pattern]] = {}
         self._by_start: dict[str, list[_Pattern]] = {}
         self._others: list[_Pattern] = []
+        self._by_top: dict[str, list[_Pattern]] = {}
         for order, line in enumerate(lines):
             pattern = _parse(order, line)
             if pattern is not None:
@@ -53,7 +54,9 @@ class Patterns:
     def _file(self, pattern: _Pattern) -> None:
         last = pattern.parts[-1]
         _, dot, extension = last.rpartition(".")
-        if not _WILDCARD.search(last):
+        if pattern.parts[1:] and not _WILDCARD.search(pattern.parts[0]):
+            self._by_top.setdefault(pattern.parts[0], []).append(pattern)
+        elif not _WILDCARD.search(last):
             self._by_name.setdefault(last, []).append(pattern)
         elif dot and not re.search(r"[*?\[\]\\]", extension):
             self._by_extension.setdefault(extension, []).append(pattern)
@@ -67,15 +70,17 @@ class Patterns:
 
     def decide(self, path: str, is_folder: bool) -> bool | None:
         """True if the last pattern that matches a relative path ignores it; None if none does."""
-        for pattern in self._fitting(path.rpartition("/")[2]):
+        for pattern in self._fitting(path):
             if is_folder or not pattern.folders_only:
                 if _path_matches(pattern.parts, path.split("/")):
                     return not pattern.negated
         return None
 
-    def _fitting(self, name: str) -> list[_Pattern]:
-        """The patterns whose last level matches a name, the latest first."""
+    def _fitting(self, path: str) -> list[_Pattern]:
+        """The patterns whose last level matches, the latest first."""
+        name = path.rpartition("/")[2]
         filed = self._by_name.get(name, []) + self._by_extension.get(name.rpartition(".")[2], [])
+        filed += self._by_top.get(path.partition("/")[0], ())
         if name.startswith(self._starts):
             filed += self._by_start[name[0]]
         if self._fits_another(name):
@@ -149,6 +154,8 @@ def _level_test(glob: str) -> Callable[[str], object]:
 
 
 def _path_matches(globs: tuple[str, ...], names: list[str]) -> bool:
+    if "**" not in globs:
+        return len(globs) == len(names) and all(map(call, map(_level_test, globs), names))
     # Carrying every position at once keeps a pattern with many `**` from backtracking.
     reached = {0}
     for glob in globs:

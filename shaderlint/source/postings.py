@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
@@ -32,6 +32,13 @@ class Postings:
         if at not in self._positions or self._word(at) != word:
             return b""
         return self._values[self._value_starts[at] : self._value_starts[at + 1]]
+
+    def words_holding(self, item: bytes) -> Iterator[bytes]:
+        """For values that are lists of items of one length."""
+        at = -1
+        while (at := self._values.find(item, at + 1)) >= 0:
+            if at % len(item) == 0:
+                yield self._word(bisect_right(self._value_starts, at) - 1)
 
     def _word(self, at: int) -> bytes:
         return self._words[self._word_starts[at] : self._word_starts[at + 1]]

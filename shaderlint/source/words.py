@@ -35,15 +35,22 @@ _CONFLICT_MARKS = (rb"(?<![^\r\n])<{7} ", rb"[\r\n]>{7} ")
 _CONFLICT = Unreadable("has merge-conflict markers, so its findings may be wrong or missing")
 
 
-@query
 def files_with(db: Database, word: str) -> tuple[str, ...]:
     """The source files that hold this identifier anywhere, sorted. `<<<` counts as one."""
-    spelled = word.encode("utf-8", "replace")
-    pieces = spelled.translate(_KEEP_WORDS).split()
-    if spelled == LAUNCH or pieces == [spelled]:
-        return current_index(db).look_up(spelled)
-    # The index splits at `$` and at letters outside ASCII, so it can only narrow the search.
-    candidates = files_with(db, max(pieces, key=len).decode()) if pieces else source_files(db)
+    is_indexed = word.isascii() and (word.isidentifier() or word.isalnum() or word == "<<<")
+    return indexed_files(db, word) if is_indexed else _searched_files(db, word)
+
+
+@query
+def indexed_files(db: Database, word: str) -> tuple[str, ...]:
+    return current_index(db).look_up(word.encode())
+
+
+@query
+def _searched_files(db: Database, word: str) -> tuple[str, ...]:
+    """The index splits at `$` and at letters outside ASCII, so it can only narrow the search."""
+    pieces = word.encode("utf-8", "replace").translate(_KEEP_WORDS).split()
+    candidates = indexed_files(db, max(pieces, key=len).decode()) if pieces else source_files(db)
     return tuple(p for p in candidates if (source := read_source(db, p)) and word in source.text)
 
 
@@ -56,7 +63,7 @@ def troubled_files(db: Database) -> tuple[tuple[str, Unreadable], ...]:
 def note_change(db: Database, path: str) -> None:
     """Read one file again, and invalidate only the words that came or went."""
     for word in index_of(db).update(path, db.overlays.get(path)):
-        db.invalidate(files_with, word.decode())
+        db.invalidate(indexed_files, word.decode())
     db.invalidate(troubled_files)
 
 
@@ -125,6 +132,15 @@ class WordIndex:
         found.update(path for path, words in self._changed.items() if word in words)
         self._answers[word] = frozenset(found)
         return tuple(sorted(found))
+
+    def first_words(self, path: str) -> set[bytes]:
+        """Those that a file held when the index was packed."""
+        number = self._paths.index(path).to_bytes(4, sys.byteorder)
+        return set(self._packed.words_holding(number))
+
+    def changed_words(self) -> dict[str, set[bytes]]:
+        """Those of each file that has changed since."""
+        return self._changed
 
     def update(self, path: str, overlay: str | None) -> list[bytes]:
         """Read a file again, and return the words whose last answer no longer holds."""

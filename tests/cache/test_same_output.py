@@ -96,6 +96,22 @@ def test_only_what_read_a_changed_file_is_analysed_again(project, settled, analy
     assert sorted(analysed) == ["Fill.compute", "Filler.cs"]
 
 
+def test_an_edit_to_a_shader_reads_no_host(project, settled, monkeypatch):
+    project(unity())
+    assert project.findings() == []
+    monkeypatch.setattr("shaderlint.analysis.dispatches.read_launches", None)
+    project(unity(4))
+    assert ("divisor-mismatch", "src/Filler.cs", 12) in project.findings()
+
+
+def test_a_word_that_comes_and_goes_is_seen_without_a_new_index(project, settled, monkeypatch):
+    monkeypatch.setattr("shaderlint.cache.saved._MOST_OUTDATED", 1)
+    idle, launching = "void run() {}\n", "void run() { glDispatchCompute(0, 1, 1); }\n"
+    for text in idle, launching, idle + "\n", launching, idle, launching:
+        rules = [rule for rule, _, _ in project({"a.cpp": text, "b.cpp": launching}).findings()]
+        assert rules == ["empty-dispatch"] * (1 + (text == launching))
+
+
 def test_a_common_word_in_one_more_file_does_not_wake_the_hosts(project, settled, analysed):
     project({name: texts[0] for name, texts in VERSIONS.items() if name.startswith("cuda")})
     project({"cuda/a.cu": LAUNCH.format("fill<<<max(n / BLOCK, limit), BLOCK>>>(p, n);")})

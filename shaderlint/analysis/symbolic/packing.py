@@ -92,10 +92,8 @@ class Packer:
 
 
 def _ranges_asked(code: Code, node: ir.Node) -> list[tuple[int, int]]:
-    ranges = [(node.first, node.last)]
-    if type(node) is ir.Number:
-        ranges.append((0, len(code.texts) - 1))
-    elif type(node) is ir.Binary and node.operator in _REWRITTEN:
+    ranges = [(node.first, node.last), (0, len(code.texts) - 1)]
+    if type(node) is ir.Binary and node.operator in _REWRITTEN:
         ranges += [(at, at) for at in range(max(node.first - 1, 0), node.last + 1)]
     return ranges
 
@@ -133,8 +131,11 @@ class _UnpackedCode(Code):
         return ir.Unparsed(0, len(self.texts) - 1)
 
     def place(self, first: int, last: int) -> Place:
-        """Only the ranges in `_ranges_asked` are known."""
-        return self._place(*self._places[first, last])
+        """A range that was not kept is the statement, as if from a macro, so no fix edits it."""
+        if (first, last) in self._places:
+            return self._place(*self._places[first, last])
+        whole = self._place(*self._places[0, len(self.texts) - 1])
+        return whole._replace(macro=whole)
 
     def _place(self, path: int, start: int, end: int, macro: _Row | None) -> Place:
         return Place(self._paths[path], start, end, self._place(*macro) if macro else None)

@@ -98,17 +98,18 @@ def test_only_what_read_a_changed_file_is_analysed_again(project, settled, analy
 
 def test_an_edit_to_a_shader_reads_no_host(project, settled, monkeypatch):
     project(unity())
-    assert project.findings() == []
+    assert project.findings(cache=True) == []
     monkeypatch.setattr("shaderlint.analysis.dispatches.read_launches", None)
     project(unity(4))
-    assert ("divisor-mismatch", "src/Filler.cs", 12) in project.findings()
+    assert ("divisor-mismatch", "src/Filler.cs", 12) in project.findings(cache=True)
 
 
 def test_a_word_that_comes_and_goes_is_seen_without_a_new_index(project, settled, monkeypatch):
     monkeypatch.setattr("shaderlint.cache.saved._MOST_OUTDATED", 1)
     idle, launching = "void run() {}\n", "void run() { glDispatchCompute(0, 1, 1); }\n"
     for text in idle, launching, idle + "\n", launching, idle, launching:
-        rules = [rule for rule, _, _ in project({"a.cpp": text, "b.cpp": launching}).findings()]
+        project({"a.cpp": text, "b.cpp": launching})
+        rules = [rule for rule, _, _ in project.findings(cache=True)]
         assert rules == ["empty-dispatch"] * (1 + (text == launching))
 
 

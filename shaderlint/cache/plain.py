@@ -62,6 +62,8 @@ def name_of(key: Key) -> bytes | None:
     module, name = function.__module__, function.__name__
     if not module.startswith("shaderlint.") or not hasattr(sys.modules[module], name):
         return None
+    if _ATOMS.issuperset(map(type, arguments)):
+        return marshal.dumps([None, module, name, arguments], _CANONICAL)
     return encode((module, name, arguments))
 
 

@@ -195,12 +195,12 @@ BIND_CALLS = (
 )
 
 _API_SOURCE = re.compile(
-    r"(?i)/(vulkan(_\w+)?\.(h|hpp|cppm)|volk\.[ch]|d3dx?1[012]\w*\.h|glad\w*\.(c|h|cpp)|glew\.[ch]"
+    r"(?i)(vulkan(_\w+)?\.(h|hpp|cppm)|volk\.[ch]|d3dx?1[012]\w*\.h|glad\w*\.(c|h|cpp)|glew\.[ch]"
     r"|gl(es[23]?|3w|ext|corearb|[23]\d?)?\.[ch]|webgpu(_cpp)?\.(h|hpp)|SDL_gpu\.h"
-    r"|cuda(_runtime\w*)?\.h|hip_runtime\w*\.h)$"
+    r"|cuda(_runtime\w*)?\.h|hip_runtime\w*\.h)"
 )
 
 
 def is_api_source(path: str) -> bool:
     """Whether a file is a copy of an API's own header or loader, which launches nothing."""
-    return _API_SOURCE.search(path) is not None
+    return _API_SOURCE.fullmatch(path, path.rfind("/") + 1) is not None

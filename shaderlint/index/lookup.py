@@ -10,7 +10,7 @@ from shaderlint.index.modules import module_file, script_declaring
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.queries import Database, query
 from shaderlint.source.kinds import language_of
-from shaderlint.source.paths import distance
+from shaderlint.source.paths import distance, without_copies
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Definition, Function, Record, Unit, Variable
 from shaderlint.syntax.units import declares, host_unit
@@ -171,7 +171,7 @@ class Lookup:
         self, unit: Unit, name: str, also: Sequence[str] = (), headers_only: bool = False
     ) -> Iterator[list[Found]]:
         """The definitions of a name in other files, a file at a time, the likeliest first."""
-        paths: Sequence[str] = files_in_language(self.db, name, unit.language)
+        paths = without_copies(files_in_language(self.db, name, unit.language), unit.path)
         if headers_only:
             paths = [path for path in paths if is_header(path) and path not in unit.files]
         for word in also:

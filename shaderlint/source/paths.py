@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 
@@ -71,3 +71,24 @@ def nearest(candidates: Iterable[str], to_path: str) -> list[str]:
     ranked = [(_steps(to_path, candidate), candidate) for candidate in candidates]
     best = min((steps for steps, _ in ranked), default=None)
     return [candidate for steps, candidate in ranked if steps == best]
+
+
+def tail_of(path: str) -> str:
+    """A file's name, after its folder's."""
+    return path[path.rfind("/", 0, path.rfind("/")) :]
+
+
+def without_copies(paths: Sequence[str], home: str) -> Sequence[str]:
+    """Leave out the other programs of a tree: those that have their own copy of a file.
+
+    A copy is one of `paths` with the name of `home`, in a folder of the same name.
+    """
+    tail = tail_of(home)
+    copies = [path for path in paths if path.endswith(tail) and path != home]
+    programs = []
+    for copy in copies:
+        ups, downs = _steps(home, copy)
+        if ups and downs:
+            programs.append(copy.rsplit("/", downs)[0] + "/")
+    others = tuple(programs)
+    return [path for path in paths if not path.startswith(others)] if others else paths

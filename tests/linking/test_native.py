@@ -268,3 +268,14 @@ def test_uniforms(project, head, name, host):
         code = vulkan(host, 'make("u.comp.spv")')
     (launched,) = launches(project, code, **{"u.comp": shader})
     assert [value.value for value in launched.runs[0].arguments.values()] == [7]
+
+
+def test_callers_are_sought_in_a_wrappers_own_program(project):
+    wrapper = "inline void run(GLuint p) { glUseProgram(p); glDispatchCompute(1, 1, 1); }\n"
+    files = {}
+    for n in range(50):
+        files[f"app{n}/src/gl.hpp"] = wrapper
+        files[f"app{n}/src/main.cpp"] = '#include "gl.hpp"\nvoid f() { run(load("a.comp")); }\n'
+        files[f"app{n}/src/a.comp"] = glsl(f"local_size_x = {n + 1}")
+    (launched,) = dispatches_in(project(files).database(), project.path("app6/src/gl.hpp"))
+    assert [constants(run.size)[0] for run in launched.runs] == [7]

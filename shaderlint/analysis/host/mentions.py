@@ -21,7 +21,7 @@ from shaderlint.index.lookup import Found, files_in_language, is_header
 from shaderlint.limits import MAX_FILES_FOR_NAME
 from shaderlint.queries import Database, query
 from shaderlint.source.files import files_named, read_source
-from shaderlint.source.paths import distance, folder_of, is_under, name_of, nearest
+from shaderlint.source.paths import distance, folder_of, is_under, name_of, nearest, without_copies
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit, Variable
@@ -201,7 +201,8 @@ class Mentions:
             private = language == "csharp" and _SHARED_BEYOND_FILE.isdisjoint(function.head.texts)
         if private:
             return [function.path]
-        paths = [p for p in files_in_language(db, function.name, language) if not is_api_source(p)]
+        holding = without_copies(files_in_language(db, function.name, language), function.path)
+        paths = [path for path in holding if not is_api_source(path)]
         if owner is None and language == "cpp" and not is_header(function.path):
             # Another program in the same tree may have its own function of this name.
             if sum(_may_define(db, path, function.name) for path in paths[:MAX_FILES_FOR_NAME]) > 1:
@@ -246,7 +247,8 @@ class Mentions:
         return overridden and ev.calls.accepts(call, Found(function, frame.unit))
 
     def _unique(self, frame: Frame) -> bool:
-        paths = files_in_language(self._db, frame.name, frame.unit.language)
+        holding = files_in_language(self._db, frame.name, frame.unit.language)
+        paths = without_copies(holding, frame.unit.path)
         defining = [p for p in paths[:MAX_FILES_FOR_NAME] if declares(self._db, p, frame.name)]
         return len({path.rpartition(".")[0] for path in defining}) == 1
 
@@ -358,7 +360,7 @@ class Mentions:
             private = _SHARED_BEYOND_FILE.isdisjoint(qualifiers) and unit.language == "csharp"
         if private or (variable.found is None and variable.owner is None):
             return [home]
-        paths: Sequence[str] = files_in_language(db, variable.name, unit.language)
+        paths = without_copies(files_in_language(db, variable.name, unit.language), home)
         if unit.language == "csharp" and variable.owner and len(paths) <= 4 * MAX_FILES_FOR_NAME:
             # A bare name in a file that never names the class is some other class's field.
             naming = set(files_with(db, variable.owner.definition.name))

@@ -23,6 +23,7 @@ from shaderlint.hosts.loading import BINDER_NAME
 from shaderlint.index.lookup import MAX_FILES_SEARCHED
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.queries import Database, query
+from shaderlint.source.paths import tail_of
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
@@ -51,7 +52,7 @@ def _binds_through(db: Database, name: str, api: str) -> bool:
     """Whether the project has a function of this name that binds, itself or through a neighbour."""
     words, binding = _bind_words(api), _binding_files(db, api)
     paths = [path for path in files_with(db, name) if path in binding]
-    for path in paths if len(paths) <= MAX_FILES_SEARCHED else ():
+    for path in paths if len(set(map(tail_of, paths))) <= MAX_FILES_SEARCHED else ():
         unit = host_unit(db, path) if declares(db, path, name) else None
         for function in unit.named(name) if unit else ():
             if unit and isinstance(function, Function) and function.has_body:

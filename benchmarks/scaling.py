@@ -136,7 +136,7 @@ def measure(files: Files) -> tuple[float, float]:
     """The processor seconds and the peak megabytes of one run."""
     with tempfile.TemporaryDirectory() as folder:
         write(files, folder)
-        command = [sys.executable, "-m", "shaderlint", "--format", "json"]
+        command = [sys.executable, "-m", "shaderlint", "--jobs", "1", "--format", "json"]
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,16 +1,15 @@
-"""The function that a call means, and the frame in which it runs."""
+"""The frame in which a call runs."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from shaderlint import limits
 from shaderlint.analysis.evaluator import sources as src
+from shaderlint.analysis.evaluator.callees import Callees, Invocation, parameters_of
 from shaderlint.analysis.evaluator.flow import Flow, flow_of, lone_step
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Point, callee_name
-from shaderlint.analysis.evaluator.types import UNKNOWN, Type
 from shaderlint.analysis.evaluator.writes import root_of
 from shaderlint.index.lookup import Found
 from shaderlint.languages.dialects import DIALECTS
@@ -21,48 +20,13 @@ from shaderlint.syntax.definitions import Function, Record, Unit
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
 
-Invocation = ir.Call | ir.Launch | ir.Construct
 
-
-def _parameters(found: Found) -> tuple[ir.Declarator, ...] | None:
-    assert isinstance(found.definition, Function)
-    signature = found.definition.signature
-    if signature is None:
-        return None
-    parameters = signature.parameters
-    if len(parameters) == 1 and not parameters[0].name:
-        return () if parameters[0].type and parameters[0].type.name == "void" else parameters
-    return parameters
-
-
-def _has_body(found: Found) -> bool:
-    return isinstance(found.definition, Function) and found.definition.has_body
-
-
-def _spelling(found: Found) -> tuple[str, ...]:
-    return tuple([p.type.name if p.type else "" for p in _parameters(found) or ()])
-
-
-def _fit(parameter: Type, argument: Type) -> int:
-    """How well an argument suits a parameter, for choosing among overloads."""
-    wanted, given = parameter.object, argument.object
-    if UNKNOWN in (wanted, given):
-        return 0
-    if wanted.width and given.width:
-        return (2 + (wanted.kind == given.kind)) if wanted.width == given.width else -3
-    if wanted.name == given.name:
-        return 3
-    return -3 if bool(wanted.width) != bool(given.width) else -1
-
-
-class Calls:
+class Calls(Callees):
     def __init__(self, evaluator: Evaluator) -> None:
-        self._ev = evaluator
-        self._lookup = evaluator.lookup
+        super().__init__(evaluator)
         self._count = 0
         self._inlined: Counter[Expr] = Counter()
         self._frames: dict[object, Frame | None] = {}
-        self._candidates: dict[Expr, list[Found]] = {}
         self._codes: dict[tuple[Code, Frame], Point] = {}
 
     def _new(self, unit: Unit, function: Function | None, scope: tuple[str, ...]) -> Frame:
@@ -154,135 +118,6 @@ class Calls:
                 return None
             frame = frame.closure.frame
 
-    def candidates(self, call: Expr) -> list[Found]:
-        """The project's functions that a call can mean, the best fit first."""
-        found = self._candidates.get(call)
-        if found is None:
-            self._candidates[call] = []
-            named = [f for f in self._named(call) if isinstance(f.definition, Function)]
-            found = self._candidates[call] = self.best(call, named)
-        return found
-
-    def _named(self, call: Expr) -> list[Found]:
-        node = call.node
-        assert isinstance(node, Invocation)
-        if chained := self._chained_class(call):
-            return self._lookup.members(chained, chained.definition.name)
-        made = self._ev.types.constructed(call) if isinstance(node, ir.Call) else None
-        if isinstance(node, ir.Construct) or made:
-            record = (made or self._ev.types.of(call)).record
-            if record and call.frame.dialect.script:
-                return self._constructors(self._lookup.lineage(record))
-            return self._lookup.members(record, record.definition.name) if record else []
-        return self.functions(call.at(node.callee))
-
-    def _chained_class(self, call: Expr) -> Found | None:
-        """The class whose constructor C#'s `: base(…)` or `: this(…)` runs."""
-        callee = call.node.callee if isinstance(call.node, ir.Call) else None
-        if call.frame.unit.language != "csharp" or not isinstance(callee, ir.Name):
-            return None
-        owner = self._ev.names.own_class(call.frame) if callee.name in ("base", "this") else None
-        family = self._lookup.lineage(owner) if owner else []
-        return next(iter(family[1:] if callee.name == "base" else family), None)
-
-    def functions(self, callee: Expr) -> list[Found]:
-        """What an expression names, where it is used as a function."""
-        node, frame = callee.node, callee.frame
-        if isinstance(node, (ir.Unary, ir.Cast)):
-            return self.functions(callee.at(node.operand))
-        if isinstance(node, ir.Name):
-            local = (
-                None if node.scope else self._ev.names.local(callee.point, node.name, node.first)
-            )
-            return (
-                [] if local and local.frame.name != "<top>" else self._ev.names.definitions(callee)
-            )
-        if not isinstance(node, ir.Member):
-            return []
-        if (found := self._ev.scoped(callee)) is not None:
-            return found
-        receiver = self._ev.types.of(callee.at(node.base)).object
-        if receiver.record and (members := self._lookup.members(receiver.record, node.name)):
-            return members
-        if frame.unit.language == "csharp":
-            every = self._lookup.extensions(frame.unit, node.name)
-            return [f for f in every if _spelling(f)[:1] == (receiver.name,)]
-        return []
-
-    def best(self, call: Expr, named: list[Found]) -> list[Found]:
-        fitting = [found for found in named if self.accepts(call, found, named)]
-        if len(fitting) > 1 and len({_spelling(found) for found in fitting}) > 1:
-            scores = [self._score(call, found) for found in fitting]
-            fitting = [f for f, score in zip(fitting, scores, strict=True) if score == max(scores)]
-        return fitting
-
-    def _given(self, call: Expr, found: Found) -> list[tuple[str | None, ir.Node]]:
-        node = call.node
-        assert isinstance(node, Invocation)
-        names = () if isinstance(node, ir.Launch) else node.names
-        given = list(zip(names or [None] * len(node.arguments), node.arguments, strict=True))
-        parameters = _parameters(found)
-        if isinstance(node, ir.Construct):
-            known = {parameter.name for parameter in parameters or ()}
-            return [(name, value) for name, value in given if name is None or name in known]
-        if parameters and "this" in parameters[0].qualifiers and isinstance(node.callee, ir.Member):
-            if self._ev.scoped(call.at(node.callee)) is None:
-                given.insert(0, (None, node.callee.base))
-        return given
-
-    def accepts(self, call: Expr, found: Found, overloads: Sequence[Found] = ()) -> bool:
-        parameters = _parameters(found)
-        if parameters is None:
-            return False
-        if DIALECTS[found.unit.language].script:
-            return True
-        count = len(self._given(call, found))
-        if count == len(parameters):
-            return True
-        assert isinstance(found.definition, Function)
-        variadic = not {"...", "params"}.isdisjoint(found.definition.head.texts)
-        if count > len(parameters):
-            return variadic
-        spelling = _spelling(found)
-        twins = [other for other in (found, *overloads) if _spelling(other) == spelling]
-        needed = min(sum(p.value is None for p in _parameters(twin) or ()) for twin in twins)
-        return needed - variadic <= count
-
-    def _score(self, call: Expr, found: Found) -> int:
-        head, types = self.head(found), self._ev.types
-        bound = self._bind(call, found)
-        return sum(
-            _fit(types.of(head.in_head(parameter)), types.of(bound[parameter.name]))
-            for parameter in _parameters(found) or ()
-            if parameter.name in bound
-        )
-
-    def _bind(self, call: Expr, found: Found) -> dict[str, Expr]:
-        parameters = _parameters(found) or ()
-        return {
-            name or parameters[position].name: call.at(value)
-            for position, (name, value) in enumerate(self._given(call, found))
-            if name or position < len(parameters)
-        }
-
-    def definition(self, call: Expr) -> Found | None:
-        """The one function with a body that a call runs."""
-        return self.with_body(self.candidates(call))
-
-    def with_body(self, declarations: list[Found]) -> Found | None:
-        if not declarations or (declarations[1:] and len(set(map(_spelling, declarations))) > 1):
-            return None
-        best = next(filter(_has_body, declarations), declarations[0])
-        assert isinstance(best.definition, Function)
-        if _has_body(best) or best.unit.language != "cpp":
-            return best if _has_body(best) else None
-        bodies = [
-            f for f in self._lookup.body_of(best) if len(_spelling(f)) == len(_spelling(best))
-        ]
-        return next(
-            (f for f in bodies if _spelling(f) == _spelling(best)), next(iter(bodies), None)
-        )
-
     def enter(self, call: Expr) -> Frame | None:
         """The frame in which a call of one of the project's functions runs."""
         if call not in self._frames:
@@ -358,7 +193,7 @@ class Calls:
             if parameter.value is not None:
                 frame.arguments[parameter.name] = frame.in_head(parameter.value)
             for found in declarations:
-                twins = _parameters(found) or ()
+                twins = parameters_of(found) or ()
                 if len(twins) == len(frame.parameters) and (default := twins[position].value):
                     frame.arguments.setdefault(parameter.name, self.root(found).in_head(default))
 
@@ -389,11 +224,6 @@ class Calls:
                     self._frames[call] = self.enter_as(call, found[0]) if found else None
                 return self._frames[call]
         return None
-
-    def _constructors(self, line: list[Found]) -> list[Found]:
-        """Those of the first class that has any."""
-        each = (self._lookup.members(record, record.definition.name) for record in line)
-        return next(filter(None, each), [])
 
     def is_constructor(self, frame: Frame) -> bool:
         owner = self._ev.names.own_class(frame)

@@ -124,3 +124,10 @@ Variable = Local | Stored
 def callee_name(call: ir.Call | ir.Launch) -> str:
     callee = call.callee
     return callee.name if isinstance(callee, (ir.Name, ir.Member)) else ""
+
+
+def label_of(name: str, path: Path) -> str:
+    parts = (
+        f".{p}" if isinstance(p, str) else f"[{p}]" if isinstance(p, int) else "[…]" for p in path
+    )
+    return name + "".join(parts)

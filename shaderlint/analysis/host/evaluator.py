@@ -17,18 +17,18 @@ from shaderlint.analysis.evaluator.frames import (
     Path,
     Stored,
     Variable,
-    callee_name,
+    label_of,
 )
-from shaderlint.analysis.evaluator.types import UNKNOWN, Type, numeric
+from shaderlint.analysis.evaluator.types import Type, numeric
 from shaderlint.analysis.evaluator.values import Evaluator
 from shaderlint.analysis.host import editors, subclasses
 from shaderlint.analysis.host.hidden_writes import HiddenWrites
 from shaderlint.analysis.host.inputs import reads_input
+from shaderlint.analysis.host.library import Library
 from shaderlint.analysis.host.mentions import Mentions
-from shaderlint.analysis.host.unreal_counts import utility_value
 from shaderlint.analysis.symbolic.arithmetic import Kind
-from shaderlint.analysis.symbolic.rewrite import bare, subterms, unknowns
-from shaderlint.analysis.symbolic.terms import MURKY, Role, Term, cast, const, named, unknown
+from shaderlint.analysis.symbolic.rewrite import subterms, unknowns
+from shaderlint.analysis.symbolic.terms import MURKY, Role, Term, named, unknown
 from shaderlint.hosts import values as api
 from shaderlint.index.lookup import Found
 from shaderlint.limits import MAX_ALTERNATIVES, MAX_DISPATCH_STEPS, MAX_HOST_TERM
@@ -40,13 +40,6 @@ _ORDERINGS = frozenset({"<", "<=", ">", ">=", "%", "*", "/"})
 _FILES_OF_HELPER = 2
 PARAMETER = "parameter"
 """The detail of an unknown that stands for a parameter of a probe, as (PARAMETER, path)."""
-
-
-def _label(name: str, path: Path) -> str:
-    parts = (
-        f".{p}" if isinstance(p, str) else f"[{p}]" if isinstance(p, int) else "[…]" for p in path
-    )
-    return name + "".join(parts)
 
 
 def _compares_numbers(texts: Sequence[str]) -> bool:
@@ -66,8 +59,7 @@ class HostEvaluator(Evaluator):
         self.before_readers: dict[src.Passed, src.Source | None] = {}
         self.binders: dict[object, tuple[dict[Flow, frozenset[str]], dict[Flow, list[Step]]]] = {}
         """For each kind of search for binds, the names and statements that bind in a function."""
-        self._absent: set[Term] = set()
-        """The values of fields that an object, written out in full, does not have."""
+        self._library = Library(self)
         self.size_queries: dict[Term, Expr] = {}
         """For each `queried-size` unknown, the call that asked."""
         self.asked_callers: set[Frame] = set()
@@ -75,10 +67,22 @@ class HostEvaluator(Evaluator):
         self._outside: dict[Hashable, src.Source | None] = {}
         self._entered: dict[tuple[Expr, Found], Frame | None] = {}
 
+    def builtin_value(self, expr: Expr, path: Path) -> Term | None:
+        return self._library.builtin_value(expr, path)
+
+    def library_value(self, call: Expr, path: Path) -> Term:
+        return self._library.library_value(call, path)
+
+    def written_outside(self, passed: src.Passed) -> src.Source | None:
+        return self._library.written_outside(passed)
+
+    def is_absent(self, expr: Expr) -> bool:
+        return self._library.is_absent(expr)
+
     def labelled(self, expr: Expr, path: Path, term: Term) -> Term:
         if path[-1:] == (WHOLE,):
             return term
-        label = _label(expr.text.replace("->", ".").removeprefix("this."), path)
+        label = label_of(expr.text.replace("->", ".").removeprefix("this."), path)
         inner = term.args[0] if term.op == "named" and term.data == label else term
         if inner.role in ("input", "length") and len(inner.data.label) > max(len(label), 30):
             # A variable's name says more in a message than the long call that gave its value.
@@ -105,7 +109,7 @@ class HostEvaluator(Evaluator):
             # A library's extents are whole numbers, bar rare ones such as Unity's `Rect`.
             role, kind = "length", "int" if kind == "unknown" else kind
         return unknown(
-            ("host", self.key((key, path))), _label(name, path), role, kind, None, detail
+            ("host", self.key((key, path))), label_of(name, path), role, kind, None, detail
         )
 
     def given_by(self, call: Expr, position: int, term: Term | None) -> Term | None:
@@ -331,140 +335,19 @@ class HostEvaluator(Evaluator):
             return self._given(variable, path)
         frame = self.calls.file(field[0].found)
         every = self.constant(*field) or src.Initial(*field, frame)
-        return src.Shared(every, partial(self._agreed, variable, path))
+        return src.Shared(every, partial(self.agreed, variable, path))
 
-    def _agreed(self, variable: Variable, path: Path, term: Term | None) -> Term:
+    def agreed(self, variable: Variable, path: Path, term: Term | None) -> Term:
+        """What can be said of one instance's field, given that field in all of them."""
         if term is not None and term.value is not None:
             return term
         roles = {each.role for each in unknowns(term)} if term else {"input"}
         if term is not None and not roles & {"choice", "lost"} and not _is_plain(term):
             return term
         if ("lost" in roles and not roles & {"input", "length"}) or roles == {"choice"}:
-            return self.lost((variable, path), f"`{_label(variable.name, path)}`, which varies")
+            return self.lost((variable, path), f"`{label_of(variable.name, path)}`, which varies")
         kind = self.types.part(self.types.of_variable(variable), path).kind
         return self.runtime(variable, variable.name, path, kind)
-
-    def builtin_value(self, expr: Expr, path: Path) -> Term | None:
-        node = expr.node
-        if known := utility_value(self, expr, path):
-            return known
-        is_limit = isinstance(node, ir.Member) and node.name in ("MaxValue", "MinValue")
-        if is_limit and expr.text in api.NUMBER_LIMITS:
-            return const(*api.NUMBER_LIMITS[expr.text], expr.origin)
-        if not isinstance(node, ir.Call):
-            return None
-        name, callee = callee_name(node), node.callee
-        if name in api.LENGTH_METHODS and not path and not self.calls.candidates(expr):
-            if isinstance(callee, ir.Member) and not node.arguments:
-                return self.value(expr.at(callee.base), ("size",))
-            if name == "len" and len(node.arguments) == 1:
-                return self.value(expr.at(node.arguments[0]), ("size",))
-        return None
-
-    def library_value(self, call: Expr, path: Path) -> Term:
-        node = call.node
-        assert isinstance(node, (ir.Call, ir.Construct))
-        name = (
-            callee_name(node) if isinstance(node, ir.Call) else node.type.name if node.type else ""
-        )
-        position = api.SIZED_CONSTRUCTORS.get(name, {}).get(path[0]) if len(path) == 1 else None  # type: ignore[arg-type]
-        if position is not None and position < len(node.arguments):
-            argument = call.at(node.arguments[position])
-            found = self.types.of(argument)
-            if found.width == 1 or (
-                found == UNKNOWN and not isinstance(argument.node, ir.Construct)
-            ):
-                return self.value(argument)
-        if call.frame.dialect.script and (known := self._of_script_library(call, name, path)):
-            return known
-        if isinstance(node, ir.Construct) and path and isinstance(path[0], int):
-            return self.unfollowed(call, path)
-        if path and call.text == "{}" and not call.frame.dialect.script:
-            return self.unfollowed(call, path)  # `T value{}` is a blank, not a run-time input
-        if path and isinstance(node, ir.Call) and call.frame.unit.language == "csharp":
-            if term := self._of_found_object(call, path):
-                return term
-        if self.calls.candidates(call) or name.isupper():
-            return self.lost((call, path), f"the result of `{name}`").at(call.origin)
-        key, text = (call.frame.number, call.text), call.text.replace("->", ".")
-        term = self.runtime(key, text, path, "int" if name in api.PARSES_INTEGER else "unknown")
-        if not path and api.EXTENT_MEMBER.fullmatch(name):
-            term = unknown(("host", self.key(key)), text, "length", "int")
-        elif node.arguments and all(isinstance(a, ir.Number) for a in node.arguments):
-            term = self.lost((key, path), f"the result of `{name}`")
-        elif term.role == "input" and name not in api.PARSES_INTEGER and not path:
-            # Any function of numbers may be the one that rounds or clamps them.
-            if any(self.types.of(call.at(argument)).width for argument in node.arguments):
-                term = self.lost(key, f"the result of `{name}`")
-        return term.at(call.origin)
-
-    def _of_script_library(self, call: Expr, name: str, path: Path) -> Term | None:
-        assert isinstance(call.node, (ir.Call, ir.Construct))
-        if isinstance(call.node, ir.Construct) and not name and len(path) == 1:
-            if len(call.node.arguments) == sum(map(bool, call.node.names)):
-                term = self.runtime((call.frame.number, call.text), call.text, path)
-                self._absent.add(term)
-                return term.at(call.origin)
-        first = next(map(call.at, call.node.arguments), None)
-        if first is None:
-            return None
-        if name in api.NUMBER_TYPES and not path:
-            return cast(self.value(first), "long")
-        described = api.DESCRIBED_MEMBERS.get(name, {}).get(str(path[0])) if path else None
-        if described is None:
-            return None
-        for where in ((*described, *path[1:]), (*described[:-1], *path)):
-            if (term := self.value(first, where)).role != "lost":
-                return term
-        return None
-
-    def is_absent(self, expr: Expr) -> bool:
-        return bare(self.value(expr)) in self._absent
-
-    def _of_found_object(self, call: Expr, path: Path) -> Term | None:
-        """A field of an object that the engine hands back, as `GetComponent<T>()` does."""
-        record = self.types.of(call).record
-        field = self.names.field(record, str(path[0]), call.frame) if record else None
-        if not isinstance(field, Stored) or field.found is None:
-            return None
-        every = src.Initial(field, path[1:], self.calls.file(field.found))
-        return self.variables.value(src.Shared(every, partial(self._agreed, field, path[1:])))
-
-    def written_outside(self, passed: src.Passed) -> src.Source | None:
-        call, path = passed.call, passed.path
-        assert isinstance(call.node, ir.Call)
-        name, arguments = callee_name(call.node), call.node.arguments
-        key = call, passed.position
-        if passed.inside:
-            return passed.previous()
-        if passed.position < 0:
-            if path[:1] and path[0] in LENGTHS and name in api.RESIZING_METHODS and arguments:
-                return src.Assigned(call.at(arguments[0]), ())
-            if path[:1] and path[0] in LENGTHS and name in api.GROWING_METHODS:
-                return src.Given(self.runtime(key, call.text.partition(".")[0], path))
-            return passed.previous()
-        label = call.at(arguments[passed.position]).text.lstrip("&").removeprefix("out ")
-        if name == api.SIZE_QUERY and passed.position > 0:
-            axis = passed.position - 1
-            term = unknown(("size", self.key(key)), label, "queried-size", "uint", detail=axis)
-            self.size_queries[term] = call
-            return src.Given(term)
-        named_field = any(isinstance(a, ir.Text) and (a.value,) == path for a in arguments)
-        if name == "swap" or (named_field and call.frame.dialect.script):
-            return src.Given(self.lost((key, path), f"`{label}`, which `{name}` may change"))
-        if not passed.explicit or api.ONLY_READS_POINTERS.match(name):
-            return passed.previous()
-        if self.calls.candidates(call):
-            # The project's own, such as a virtual `CreateTexture`: it may well store a constant.
-            return src.Given(self.lost((key, path), f"`{label}`, which `{name}` sets"))
-        if api.LIMIT_NAME.search(name):
-            return src.Given(
-                unknown(("limit", self.key((key, path))), _label(label, path), "limit", "int")
-            )
-        earlier = self.variables.value(passed.previous())
-        if api.READS_INPUT.match(name) or earlier is None or not earlier.value:
-            return src.Given(self.runtime(key, label, path))
-        return src.Given(self.lost((key, path), f"`{label}`, which `{name}` may change"))
 
 
 def _is_plain(term: Term) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -10,19 +9,16 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator import sources as src
-from shaderlint.analysis.evaluator.calls import Invocation
+from shaderlint.analysis.evaluator.callees import Invocation
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Path, Point, Stored
 from shaderlint.analysis.evaluator.names import declarator_of
 from shaderlint.analysis.evaluator.types import UNKNOWN
 from shaderlint.analysis.evaluator.writes import ASSIGNMENTS, Write, after_path, all_writes
+from shaderlint.analysis.host.search import caller_files, sharing_files, writer_files
 from shaderlint.analysis.host.subclasses import chained_call
-from shaderlint.hosts.dispatches import is_api_source
 from shaderlint.index.lookup import Found, files_in_language, is_header
 from shaderlint.limits import MAX_FILES_FOR_NAME
-from shaderlint.queries import Database, query
-from shaderlint.source.files import files_named, read_source
-from shaderlint.source.paths import distance, folder_of, is_under, name_of, nearest, without_copies
-from shaderlint.source.words import files_with
+from shaderlint.source.paths import without_copies
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit, Variable
 from shaderlint.syntax.units import declares, host_unit
@@ -30,31 +26,9 @@ from shaderlint.syntax.units import declares, host_unit
 if TYPE_CHECKING:
     from shaderlint.analysis.host.evaluator import HostEvaluator
 
-_FEW_FILES = 6
 _FILES_BY_JUMP = (10, 4, 2)
 _FILES_AT_A_GLANCE = 1
 _FILES_FOR_LINK = 24
-_SHARED_BEYOND_FILE = frozenset({"public", "internal", "protected", "pub", "partial"})
-
-
-@query
-def _may_assign(db: Database, path: str, name: str) -> bool:
-    source = read_source(db, path)
-    pattern = rf"{re.escape(name)}(?:\.\w+|\[[^\]\n]*\])*\s*(?:[-+*/|&]?=(?!=)|\+\+|--)"
-    return source is not None and re.search(pattern, source.text) is not None
-
-
-@query
-def _may_define(db: Database, path: str, name: str) -> bool:
-    """Whether a C++ source file has a free function of a name, going by its text."""
-    source = None if is_header(path) else read_source(db, path)
-    pattern = rf"{re.escape(name)}(?<=[\s*&]{re.escape(name)})\s*\([^;{{}}()]*\)\s*\{{"
-    return source is not None and re.search(pattern, source.text) is not None
-
-
-def _may_include(db: Database, path: str, header: str) -> bool:
-    """Of a header's namesakes in other programs of the tree, a file sees the nearest."""
-    return header in nearest(files_named(db, name_of(header).lower()) or (header,), path)
 
 
 class Mentions:
@@ -103,7 +77,7 @@ class Mentions:
         key = frame.function, frame.unit
         nested = frame.closure is not None and frame.closure.step.kind == "code"
         if frame.function and frame.name.isidentifier() and not nested:
-            if self._too_far(key, partial(self._caller_files, frame, frame.function)):
+            if self._too_far(key, partial(caller_files, self._ev, frame, frame.function)):
                 return None
         if key not in self._callers:
             self._callers[key] = []
@@ -156,7 +130,7 @@ class Mentions:
         function = frame.function
         if function is None or not function.name.isidentifier() or function.name == "main":
             return []
-        paths = self._caller_files(frame, function)
+        paths = caller_files(self._ev, frame, function)
         if paths is None:
             return None
         return self._chained_to(frame, function, paths) + [
@@ -190,33 +164,6 @@ class Mentions:
                 base = self._ev.calls.base_constructor(point.frame)
                 if base and base.function is constructor.function:
                     yield from [base.call] if base.call and base.call.step is point.step else ()
-
-    def _caller_files(self, frame: Frame, function: Function) -> Sequence[str] | None:
-        db, language = self._db, frame.unit.language
-        owner = self._ev.names.own_class(frame)
-        if language == "cpp":
-            home = owner.definition.path if owner else function.path
-            private = not is_header(home) and (owner is not None or "static" in function.head.texts)
-        else:
-            private = language == "csharp" and _SHARED_BEYOND_FILE.isdisjoint(function.head.texts)
-        if private:
-            return [function.path]
-        holding = without_copies(files_in_language(db, function.name, language), function.path)
-        paths = [path for path in holding if not is_api_source(path)]
-        if owner is None and language == "cpp" and not is_header(function.path):
-            # Another program in the same tree may have its own function of this name.
-            if sum(_may_define(db, path, function.name) for path in paths[:MAX_FILES_FOR_NAME]) > 1:
-                paths = [path for path in paths if is_under(path, folder_of(function.path))]
-            paths = [
-                path
-                for path in paths
-                if path == function.path or not _may_define(db, path, function.name)
-            ]
-        if len(paths) > MAX_FILES_FOR_NAME and owner is not None:
-            family = {f.definition.name for f in self._ev.lookup.lineage(owner)}
-            related = {path for name in family for path in files_with(db, name)}
-            paths = [path for path in paths if path in related]
-        return paths if len(paths) <= MAX_FILES_FOR_NAME else None
 
     def _runs(self, call: Expr, frame: Frame, function: Function) -> bool:
         ev = self._ev
@@ -263,10 +210,7 @@ class Mentions:
         )
         if is_top:
             # Other files may import it, or share it as a page's scripts do.
-            paths = files_in_language(self._db, variable.name, frame.unit.language)
-            others = [p for p in paths[: 4 * MAX_FILES_FOR_NAME] if p != frame.unit.path]
-            writing = [p for p in others if _may_assign(self._db, p, variable.name)]
-            near = sorted(writing, key=partial(distance, frame.unit.path))[:_FEW_FILES]
+            near = sharing_files(self._db, variable.name, frame.unit)
             points = chain(points, self._in_files(near, variable.name, frame.unit.path))
         reaching = self._ev.reaching
         return [
@@ -278,7 +222,7 @@ class Mentions:
 
     def writes(self, variable: Stored, path: Path, unit: Unit) -> list[src.Source] | None:
         """Every write to a global, or to a field of any instance. None if they can't be listed."""
-        if self._too_far(variable, partial(self._writer_files, variable, unit)):
+        if self._too_far(variable, partial(writer_files, self._db, variable, unit)):
             return None
         if variable not in self._writes:
             self._writes[variable] = []
@@ -295,7 +239,7 @@ class Mentions:
 
     def written(self, variable: Stored, unit: Unit) -> list[tuple[Write, Expr, ir.Node]]:
         """Each write, with its target and the variable in it; and each reference to a part."""
-        if self._too_far(variable, partial(self._writer_files, variable, unit)):
+        if self._too_far(variable, partial(writer_files, self._db, variable, unit)):
             return []
         if variable not in self._writes:
             self._writes[variable] = []
@@ -321,7 +265,7 @@ class Mentions:
     ) -> list[tuple[Write, Expr, ir.Node]] | None:
         anchor = variable.found or variable.owner
         home = anchor.definition.path if anchor else unit.path
-        paths = self._writer_files(variable, unit)
+        paths = writer_files(self._db, variable, unit)
         if paths is None:
             return None
         found = []
@@ -348,47 +292,6 @@ class Mentions:
                 if made and self._ev.names.field(made, field.name, statement.frame) == field:
                     value = node.arguments[node.names.index(field.name)]
                     yield Write("assign", node, node.last, value), statement.at(node), node
-
-    def _writer_files(self, variable: Stored, reader: Unit) -> Sequence[str] | None:
-        anchor = variable.found or variable.owner
-        home, unit = (anchor.definition.path, anchor.unit) if anchor else (reader.path, reader)
-        db, declarator = self._db, declarator_of(variable.found)
-        qualifiers = declarator.qualifiers if declarator else frozenset()
-        if unit.language == "cpp":
-            private = not is_header(home) and (variable.owner is not None or "static" in qualifiers)
-        else:
-            private = _SHARED_BEYOND_FILE.isdisjoint(qualifiers) and unit.language == "csharp"
-        if private or (variable.found is None and variable.owner is None):
-            return [home]
-        paths = without_copies(files_in_language(db, variable.name, unit.language), home)
-        if unit.language == "csharp" and variable.owner and len(paths) <= 4 * MAX_FILES_FOR_NAME:
-            # A bare name in a file that never names the class is some other class's field.
-            naming = set(files_with(db, variable.owner.definition.name))
-            paths = [
-                p
-                for p in paths
-                if p in (home, reader.path)
-                or _may_assign(db, p, variable.name if p in naming else "." + variable.name)
-            ]
-        if len(paths) <= _FEW_FILES:
-            return paths
-        scope = variable.found.definition.scope if variable.found else ()
-        related = set(files_with(db, scope[-1])) if scope else {home}
-        stem = home.rpartition(".")[0]
-        near = [p for p in paths if p in related or p.startswith(stem)]
-        if len(near) > _FEW_FILES:
-            near = [p for p in near if p.startswith(stem) or _may_assign(db, p, variable.name)]
-        if len(paths) <= 4 * MAX_FILES_FOR_NAME:
-            # Where the class is never named, only `object.field` can be this field.
-            marks = (".", "->") if variable.owner else ("",)
-            near += [
-                path
-                for path in paths
-                if path not in near and any(_may_assign(db, path, m + variable.name) for m in marks)
-            ]
-        if unit.language == "cpp" and len(near) > _FEW_FILES:
-            near = [path for path in near if _may_include(db, path, home)]
-        return near if len(near) <= MAX_FILES_FOR_NAME else None
 
     def _is(self, access: Expr, variable: Stored) -> bool:
         ev, node = self._ev, access.node

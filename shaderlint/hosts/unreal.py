@@ -17,7 +17,6 @@ GIVES_OWN_SHADER = frozenset({"GetComputeShader", "GetShader"})
 
 UTILITIES = "FComputeShaderUtils"
 GROUP_COUNT = "GetGroupCount"
-WRAPPED_GROUP_COUNT = "GetGroupCountWrapped"
 CONSTANTS = {"kGolden2DGroupSize": 8}
 PLANAR_MEMBERS = frozenset({"Size", "Extent", "GetSizeXY"})
 """The engine's members that are an `FIntPoint` where a group count is made from them."""

@@ -91,10 +91,6 @@ class Polynomial:
                 parts[monomial[:at] + monomial[at + 1 :]] = factor
         return Polynomial(parts)
 
-    def without(self, atom: Term) -> Polynomial:
-        """What is left when the atom is zero."""
-        return Polynomial({m: factor for m, factor in self.parts.items() if atom not in m})
-
     def term(self) -> Term:
         total = None
         for monomial, factor in self.parts.items():

@@ -55,7 +55,8 @@ from shaderlint.analysis.symbolic.render import number
 from shaderlint.findings import Finding, Fix
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.edits import change_divisor
-from shaderlint.rules.support.fits import Fit, Misfit, misfits
+from shaderlint.rules.support.fits import Fit
+from shaderlint.rules.support.misfits import Misfit, misfits
 from shaderlint.rules.support.reporting import (
     axis_list,
     for_runs,

@@ -70,9 +70,9 @@ from shaderlint.analysis.symbolic.render import name_of
 from shaderlint.analysis.symbolic.terms import AXES, Term
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.fits import misfits
 from shaderlint.rules.support.growth import Growth, grow
 from shaderlint.rules.support.limits import counts_of, dispatch_targets
+from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.reporting import asks_device, labels, route
 from shaderlint.rules.support.ways import ways
 

@@ -58,7 +58,8 @@ from shaderlint.analysis.symbolic.terms import GROUP, LOCAL, MURKY, Term, thread
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.effects import uncast
-from shaderlint.rules.support.fits import Fit, fits, misfits
+from shaderlint.rules.support.fits import Fit, fits
+from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.naming import names_agree
 from shaderlint.rules.support.reporting import (
     extent_name,

@@ -52,7 +52,7 @@ from shaderlint.analysis.facts import Dispatch, Run
 from shaderlint.analysis.symbolic.render import number
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.fits import misfits
+from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.reporting import (
     axis_list,
     extent_name,

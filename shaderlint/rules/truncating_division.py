@@ -60,7 +60,8 @@ from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.findings import Edit, Finding, Fix
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.edits import in_statement_at, round_up
-from shaderlint.rules.support.fits import Extent, Fit, close, fits, misfits
+from shaderlint.rules.support.fits import Extent, Fit, close, fits
+from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.reporting import (
     axis_list,
     extent_name,

@@ -1,7 +1,7 @@
 """Finds two threads to which a flattened index gives the same value.
 
-An index is read as linear in the ids. What is not known is given large unrelated values, so two
-threads only collide if they do whatever those values are.
+`slopes` proposes the pairs. What is not known is given large unrelated values, so two threads only
+collide if they do whatever those values are.
 """
 
 from __future__ import annotations
@@ -12,8 +12,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from shaderlint.analysis.facts import Access, Condition, Usage
-from shaderlint.analysis.symbolic.arithmetic import FLOATS
-from shaderlint.analysis.symbolic.polynomial import Polynomial, polynomial
+from shaderlint.analysis.symbolic.polynomial import polynomial
 from shaderlint.analysis.symbolic.rewrite import subterms
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler, spread
 from shaderlint.analysis.symbolic.terms import (
@@ -38,12 +37,11 @@ from shaderlint.rules.support.scenes import (
     shaped_scenes,
     threads_along,
 )
+from shaderlint.rules.support.slopes import Step, colliding_steps, linear_parts
 
 _IDS = LOCAL_IDS + GROUP_IDS
 _MARGINS = (0, 1, 2, 4, 8)
 """How far from a group's first thread to try, since guards often keep a border out."""
-_Vector = tuple[int, ...]
-"""A value for each of `_IDS`."""
 
 
 class Subject(NamedTuple):
@@ -67,12 +65,12 @@ class Collision(NamedTuple):
     meant_axis: int | None = None
 
 
-class _Trial(Sampler):
-    """Evaluates with made-up values for the unknowns; `honest` does so without them."""
+class _FillingSampler(Sampler):
+    """Fills the unknowns in with made-up values; `known` evaluates without them."""
 
-    def __init__(self, env: dict[Term, Sample], honest: Sampler) -> None:
+    def __init__(self, env: dict[Term, Sample], known: Sampler) -> None:
         super().__init__(env)
-        self.honest = honest
+        self.known = known
 
 
 @lru_cache(maxsize=1)
@@ -84,10 +82,10 @@ def collisions(usage: Usage) -> Sequence[Collision]:
             key = (subject.indices, subject.across_groups)
             if key in cleared:
                 continue
-            pairs = list(_pairs(scene, shape, subject))
-            if not pairs:
+            steps = list(colliding_steps(scene, subject.indices, _extents(scene, shape, subject)))
+            if not steps:
                 cleared.add(key)
-            elif collision := _confirmed(scene, shape, subject, pairs):
+            elif collision := _confirmed(scene, shape, subject, steps):
                 found.setdefault(collision.expression, collision)
             if collision := _wrong_component(scene, shape, subject):
                 found.setdefault(collision.expression, collision)
@@ -115,32 +113,6 @@ def _subjects(scene: Scene) -> Iterator[Subject]:
                     break
 
 
-def _linear_parts(indices: Sequence[Term]) -> list[Polynomial] | None:
-    """The sums of ids that the indices are functions of."""
-    parts, pending, seen = [], list(indices), set()
-    while pending:
-        term = pending.pop()
-        if not term.ids & PER_THREAD or term in seen:
-            continue
-        seen.add(term)
-        if term.kind in FLOATS:
-            return None
-        linear = {}
-        for monomial, factor in polynomial(term).parts.items():
-            varying = [atom for atom in monomial if atom.ids & PER_THREAD]
-            if len(varying) == 1 and varying[0].op == "id":
-                linear[monomial] = factor
-                continue
-            for atom in varying:
-                # A value that was loaded, or that only says which ids it depends on.
-                if atom.op in ("opaque", "unknown"):
-                    return None
-                pending.extend(atom.args or [atom])
-        if linear:
-            parts.append(Polynomial(linear))
-    return parts
-
-
 def _extents(scene: Scene, shape: Point, subject: Subject) -> list[int]:
     """How many values each id certainly takes."""
     ids = ids_of(subject.indices)
@@ -160,74 +132,8 @@ def _is_divided(scene: Scene, axis: int) -> bool:
     return any(part.op in ("/", "//", ">>") for part in parts)
 
 
-def _slopes(
-    scene: Scene, part: Polynomial, extents: Sequence[int]
-) -> dict[tuple[Term, ...], list[int]]:
-    """For each product of unknowns, how fast its multiple grows with each id."""
-    slopes: dict[tuple[Term, ...], list[int]] = {}
-    for monomial, factor in part.parts.items():
-        at, rest = 0, []
-        for atom in monomial:
-            if atom.ids & PER_THREAD:
-                at = atom.data.bit_length() - 1
-            elif isinstance(value := scene.constant(atom), int):
-                factor *= value
-            elif atom.op == "id" and atom.data in COUNT:
-                factor *= extents[3 + COUNT.index(atom.data)]
-            else:
-                rest.append(atom)
-        if extents[at] > 1 and factor:
-            slopes.setdefault(tuple(rest), [0] * 6)[at] += int(factor)
-    return slopes
-
-
-def _pairs(scene: Scene, shape: Point, subject: Subject) -> Iterator[_Vector]:
-    """Steps from one thread to another that leave every part of the indices as it was."""
-    extents = _extents(scene, shape, subject)
-    if sum(extent > 1 for extent in extents) < 2:
-        return
-    parts = _linear_parts(subject.indices) or ()
-    rows = [row for part in parts for row in _slopes(scene, part, extents).values()]
-    for row in rows:
-        if _is_injective(row, extents):
-            continue
-        for step in _cancelling_steps(row, extents):
-            if not any(sum(map(int.__mul__, other, step)) for other in rows):
-                yield step
-
-
-def _is_injective(slopes: Sequence[int], extents: Sequence[int]) -> bool:
-    reach = 0
-    for slope, extent in sorted(zip(map(abs, slopes), extents, strict=True)):
-        if 0 < slope <= reach:
-            return False
-        reach += slope * (extent - 1)
-    return True
-
-
-def _cancelling_steps(slopes: Sequence[int], extents: Sequence[int]) -> Iterator[_Vector]:
-    """A few steps along one id, undone by steps along the others, the largest first."""
-    order = sorted((at for at in range(6) if slopes[at]), key=lambda at: -abs(slopes[at]))
-    for moved, distance in product(reversed(order), (1, 2, 3, 4)):
-        if distance >= extents[moved]:
-            continue
-        others = [at for at in order if at != moved]
-        # One axis alone is tried first: its guard is the most likely to let the thread through.
-        choices = [[at for at in others if at % 3 == axis] for axis in range(3)]
-        for chosen in (*choices, others):
-            step = [0] * 6
-            step[moved] = distance
-            left = slopes[moved] * distance
-            for at in chosen:
-                taken = min(abs(left) // abs(slopes[at]), extents[at] - 1)
-                step[at] = -taken if (left > 0) == (slopes[at] > 0) else taken
-                left += step[at] * slopes[at]
-            if left == 0:
-                yield tuple(step)
-
-
 def _confirmed(
-    scene: Scene, shape: Point, subject: Subject, steps: Sequence[_Vector]
+    scene: Scene, shape: Point, subject: Subject, steps: Sequence[Step]
 ) -> Collision | None:
     """The first pair of threads, a step apart, that the guards let through."""
     extents = [*shape, *_extents(scene, shape, subject)[3:]]
@@ -248,7 +154,7 @@ def _confirmed(
 
 def _sampler(
     scene: Scene, subject: Subject, ends: Sequence[Sequence[int]], extents: Sequence[int]
-) -> _Trial:
+) -> _FillingSampler:
     env = _values(scene, subject, ends)
     unrelated = count(10007, 1009)
     for part in subterms(*subject.indices):
@@ -258,7 +164,7 @@ def _sampler(
     for part in subterms(*subject.indices):
         if part.op in ("unknown", "opaque") and known(part) is None:
             env[part] = next(unrelated)
-    return _Trial(env, known)
+    return _FillingSampler(env, known)
 
 
 def _values(scene: Scene, subject: Subject, ends: Sequence[Sequence[int]]) -> dict[Term, Sample]:
@@ -269,11 +175,11 @@ def _values(scene: Scene, subject: Subject, ends: Sequence[Sequence[int]]) -> di
     return env
 
 
-def _both_pass(scene: Scene, subject: Subject, sample: _Trial, step: _Vector) -> bool:
+def _both_pass(scene: Scene, subject: Subject, sample: _FillingSampler, step: Step) -> bool:
     moved = sum(1 << at for at in range(6) if step[at])
     for condition in subject.conditions:
         term = condition.term
-        outcomes = spread(sample.honest(term), 2)
+        outcomes = spread(sample.known(term), 2)
         if term.ids & MURKY or 0 in outcomes:
             return False
         if None in outcomes and term.ids & moved and not _is_bounds_check(scene, sample, term):
@@ -281,7 +187,7 @@ def _both_pass(scene: Scene, subject: Subject, sample: _Trial, step: _Vector) ->
     return True
 
 
-def _is_bounds_check(scene: Scene, sample: _Trial, condition: Term) -> bool:
+def _is_bounds_check(scene: Scene, sample: _FillingSampler, condition: Term) -> bool:
     """Whether an unknown guard only stops threads at the end of the data, far from these two."""
     sides = upper_bound(condition)
     if sides is None:
@@ -339,7 +245,7 @@ def _wrong_component(scene: Scene, shape: Point, subject: Subject) -> Collision 
     """An index that adds one id twice, where another axis's id was meant."""
     ids = ids_of(subject.indices)
     missing = [axis for axis in axes_in(~ids) if shape[axis] > 1]
-    if len(missing) != 1 or len(subject.indices) != 1 or _linear_parts(subject.indices) is None:
+    if len(missing) != 1 or len(subject.indices) != 1 or linear_parts(subject.indices) is None:
         return None
     axis = missing[0]
     sums, twice = [], None

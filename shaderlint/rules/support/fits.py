@@ -1,18 +1,15 @@
-"""Hold each axis's count to what the kernel covers. Decided once: one cause, one finding."""
+"""Tie each axis's count to the extents that the kernel means to cover."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from shaderlint.analysis.cover import Coordinate, Guard, footprint
 from shaderlint.analysis.facts import Run, remembered
-from shaderlint.analysis.symbolic.arithmetic import FLOATS, Value
+from shaderlint.analysis.symbolic.arithmetic import Value
 from shaderlint.analysis.symbolic.division import Reading, leaves
-from shaderlint.analysis.symbolic.rewrite import bare, subterms
+from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import (
-    GROUP,
-    LOCAL,
     MURKY,
     ONE,
     PER_THREAD,
@@ -21,15 +18,9 @@ from shaderlint.analysis.symbolic.terms import (
     apply,
 )
 from shaderlint.lazy import lazy
-from shaderlint.rules.support.effects import uncast
-from shaderlint.rules.support.naming import counts_elements, counts_items_of, is_namesake
+from shaderlint.rules.support.naming import is_namesake
 from shaderlint.rules.support.trials import Trial
 from shaderlint.rules.support.ways import Way, ways
-
-_SMALLEST_GROUP_DIVISOR = 4
-"""Under this, a division that nothing ties to the data may only be halving a count."""
-_VECTOR_BYTES = 8
-"""A pointer to elements this large may be a cast of the host's array of smaller ones."""
 
 
 class Extent(NamedTuple):
@@ -52,18 +43,13 @@ class Tie(NamedTuple):
     assumed: float
 
 
-class Misfit(NamedTuple):
-    kind: Literal["skips", "surplus", "threads"]
-    covered: float
-    assumed: float
-    extent: Term
-    case: int
-    origin: Origin
-    tie: Tie | None = None
-
-
 def close(a: Value | None, b: Value | None) -> bool:
     return a is not None and b is not None and abs(a - b) <= 0.004 * max(abs(a), abs(b))
+
+
+def comparable(divisor: Term, rate: Term) -> bool:
+    """Whether the two are made of the same unknowns."""
+    return leaves(divisor).keys() == leaves(rate).keys()
 
 
 class Fit(Trial):
@@ -95,10 +81,7 @@ class Fit(Trial):
         return self.axis if self.main and self.main.access.resource.kind == "image" else None
 
     def same(self, divisor: Term, rate: Term) -> bool:
-        return close(self.value(divisor), self.value(rate)) and self._comparable(divisor, rate)
-
-    def _comparable(self, divisor: Term, rate: Term) -> bool:
-        return leaves(divisor).keys() == leaves(rate).keys()
+        return close(self.value(divisor), self.value(rate)) and comparable(divisor, rate)
 
     @lazy
     def matched(self) -> Reading | None:
@@ -201,61 +184,6 @@ class Fit(Trial):
             map(self.reaches, extents)
         )
 
-    @lazy
-    def misfit(self) -> Misfit | None:
-        if not self.sensible or not self.value(self.size) or self.adapts or self.is_confirmed:
-            return None
-        if self.ties:
-            return self._tied_misfit(self.ties[0])
-        if self.matched:
-            return None
-        return self._undivided() or self._untied_misfit()
-
-    def _tied_misfit(self, tie: Tie) -> Misfit | None:
-        extent, assumed = tie.extent, tie.assumed
-        rate = self.value(extent.rate) or 0
-        undivided = close(assumed, 1)
-        if not undivided and not self._comparable(tie.reading.divisor, extent.rate):
-            return None
-        if extent.guard and self._mixes_axes(extent.guard.position, assumed):
-            return None
-        ends = [end or 0 for end in self.values(extent.term)]
-        covered = [n * (r or 0) for n, r in zip(self.groups, self.values(extent.rate), strict=True)]
-        cases = self.witnesses(self.image_axis)
-        if assumed > rate:
-            # A division that matches, under a second one, takes a part of the data on purpose.
-            outer = self.readings[: self.readings.index(tie.reading)] if self.division else []
-            if any(self.same(reading.divisor, extent.rate) for reading in outer):
-                return None
-            if assumed % rate == 0 and self._reaches_further(self.value(extent.term)):
-                return None
-            case = self.first_possible(c for c in cases if 0 < covered[c] < ends[c])
-            kind: Literal["skips", "surplus", "threads"] = "skips"
-        else:
-            if not self._bounds_every_write(tie):
-                return None
-            case = self.first_possible(c for c in cases if covered[c] >= ends[c] + 2 * rate)
-            kind = "threads" if undivided and (self.value(self.size) or 0) > 1 else "surplus"
-        if case is None:
-            return None
-        same = self.values(tie.reading.extent) == self.values(extent.term)
-        shown = tie.reading.extent if same else extent.term
-        return Misfit(kind, rate, assumed, shown, case, extent.origin, tie)
-
-    def _mixes_axes(self, position: Term, assumed: float) -> bool:
-        """The count suits the threads that the index uses, so the fault is the index's stride."""
-        return not position.ids & LOCAL[self.axis] and any(
-            position.ids & LOCAL[other] and self.run.size[other].value == assumed
-            for other in range(3)
-        )
-
-    def _bounds_every_write(self, tie: Tie) -> bool:
-        """Whether threads past the extent have nothing else to do."""
-        if tie.extent.coordinate:
-            placed = (other.extent.coordinate for other in self.ties)
-            return any(coordinate and coordinate.writes for coordinate in placed)
-        return self.guards_every_write()
-
     def guards_every_write(self) -> bool:
         """With a limit that is the very extent that the count comes from."""
         limits = {other.extent.guard.limit for other in self.ties if other.extent.guard}
@@ -264,139 +192,10 @@ class Fit(Trial):
             for write in self.used.writes
         )
 
-    def _reaches_further(self, end: Value | None = None) -> bool:
-        """Whether a thread also takes elements beyond its group's, as in `a[i + half]`."""
-        for distance, rate in self._distances():
-            value, reach = self.value(self.bind(distance)), self.value(self.bind(rate))
-            if value is None or reach is None or reach <= abs(value) < (end or 2**63):
-                return True
-        return False
-
-    def _distances(self) -> Iterator[tuple[Term, Term]]:
-        starts: dict[tuple[str, int], Term] = {}
-        for coordinate in self.used.coordinates:
-            access, rate = coordinate.access, coordinate.index_rate
-            if rate and (coordinate.writes or len(access.indices) == 1):
-                start = self.used.start(coordinate.whole)
-                first = starts.setdefault((access.resource.name, coordinate.dimension), start)
-                if start != first:
-                    yield apply("-", start, first, kind="long"), rate
-                if step := self.used.loop_step(coordinate.whole):
-                    yield step, rate
-        for guard in (guard for write in self.used.writes for guard in self.used.guards_of(write)):
-            if step := self.used.loop_step(guard.position):
-                yield step, guard.rate
-
-    def _main_rate(self, main: Coordinate) -> Term:
-        """In `id * 4 + k`, a guard on the sum shows that a thread takes four elements."""
-        guards = list(self.used.guards_of(main.access))
-        on_index = len(guards) == 1 and guards[0].position in subterms(main.whole)
-        is_larger = on_index and main.position in subterms(guards[0].position)
-        return self.bind(guards[0].rate if is_larger else main.rate)
-
-    def _undivided(self) -> Misfit | None:
-        """An element count passed as it is, where no guard or length proves that."""
-        main, size = self.main, self.value(self.size) or 0
-        if main is None or size <= 1 or self.value(self._main_rate(main)) != size:
-            return None
-        rates = (self.value(self.bind(rate)) for rate in self.used.rates)
-        if any(rate is not None and rate < size for rate in rates) or not all(
-            coordinate.per_thread for coordinate in self.used.coordinates
-        ):
-            return None
-        if self.division is None:
-            guards = self.used.guards
-            if any(self.bind(guard.limit) is not guard.limit for guard in guards):
-                return None
-            buffer = main.access.resource.name
-            # With a size of its own, a shader seldom gives each group one whole record.
-            is_its_length = self.run.kernel.size and buffer not in self.run.lengths
-            if not counts_elements(self.count, [g.limit for g in guards], self.image_axis) and not (
-                is_its_length and counts_items_of(self.count, buffer)
-            ):
-                return None
-            extent = self.count
-        elif (
-            self.division is not self.readings[0]
-            and close(self.value(self.division.divisor), 1)
-            and close(self.value(self.readings[0].divisor), 1 / size)
-        ):
-            extent = self.division.extent
-        else:
-            return None
-        case = self.first_possible(self.witnesses(self.image_axis))
-        return (
-            None if case is None else Misfit("threads", size, 1, extent, case, main.access.origin)
-        )
-
-    def _untied_misfit(self) -> Misfit | None:
-        main, reading = self.main, self.division
-        if main is None or reading is None or reading is not self.readings[0]:
-            return None
-        rate = self._main_rate(main)
-        covered, assumed = self.value(rate) or 0, self.value(reading.divisor) or 0
-        if assumed < _SMALLEST_GROUP_DIVISOR or not self._comparable(reading.divisor, rate):
-            return None
-        if covered < (self.value(self.size) or 0) < assumed:
-            return None  # the output of a reduction, which says nothing of what was read
-        if not main.writes and not all(other.per_thread for other in self.used.coordinates):
-            return None
-        if assumed % covered == 0 and self._may_cover_more(reading, main, covered, assumed):
-            return None
-        if not self.follows(reading):
-            return None
-        ends = [end or 0 for end in self.values(reading.extent)]
-        cases = self.witnesses(self.image_axis)
-        if assumed > covered:
-            case = self.first_possible(c for c in cases if 0 < self.groups[c] * covered < ends[c])
-        else:
-            case = self.first_possible(
-                c for c in cases if (self.groups[c] - 2) * covered >= ends[c]
-            )
-        if case is None:
-            return None
-        kind: Literal["skips", "surplus"] = "skips" if assumed > covered else "surplus"
-        return Misfit(kind, covered, assumed, reading.extent, case, main.access.origin)
-
-    def _may_cover_more(
-        self, reading: Reading, main: Coordinate, covered: float, assumed: float
-    ) -> bool:
-        """Signs that the extent is in other units than the index, or is shared out further."""
-        divisor = uncast(reading.divisor)
-        if divisor.op == "*" and any(self.value(factor) == covered for factor in divisor.args):
-            return True
-        resource = main.access.resource
-        if resource.kind == "pointer" and (resource.element_bytes or 0) >= _VECTOR_BYTES:
-            return True
-        return self._reaches_further() or self._scales_unseen(assumed)
-
-    def _scales_unseen(self, assumed: float) -> bool:
-        """Whether some access may move at the divisor's rate, by a factor that is not known."""
-        if self.run.kernel.behaviour.samples and self._reduces_both_axes(assumed):
-            return True
-        for coordinate in self.used.coordinates:
-            if coordinate.index_rate and self.value(self.bind(coordinate.index_rate)) is None:
-                through_float = any(
-                    part.kind in FLOATS and part.ids & GROUP[self.axis]
-                    for part in subterms(coordinate.whole)
-                )
-                if not through_float or self._reduces_both_axes(assumed):
-                    return True
-        return False
-
-    def _reduces_both_axes(self, assumed: float) -> bool:
-        """A sampler hides its texture's size, so a half-size pass shows only in the other axis."""
-        ratio = assumed / (self.value(self.size) or 1)
-        return self.axis < 2 and any(
-            other.division
-            and close(other.value(other.division.divisor), ratio * (other.value(other.size) or 0))
-            for other in fits(self.run)[1 - self.axis]
-        )
-
 
 @remembered
 def fits(run: Run) -> tuple[list[Fit], ...]:
-    """For each axis, one for each way that its count can go. None for a plain 1."""
+    """For each axis, one for each way that its count can go. A plain 1 has none."""
     return tuple(
         [
             Fit(run, axis, way)
@@ -405,15 +204,3 @@ def fits(run: Run) -> tuple[list[Fit], ...]:
         ]
         for axis in range(3)
     )
-
-
-def misfits(run: Run) -> list[tuple[Fit, Misfit]]:
-    """At most one an axis. Branches may go together unseen, so one way that fits clears it."""
-    found = []
-    if run.dispatch.indirect or run.dispatch.commas:
-        return []
-    for axis in fits(run):
-        faulty = [(fit, fit.misfit) for fit in axis if fit.misfit]
-        if faulty and not any(fit.misfit is None and fit.sensible for fit in axis):
-            found.append(faulty[0])
-    return found

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from shaderlint.analysis.embedded import formats
 from shaderlint.analysis.embedded.files import script_element, set_by_scenes, shader_named
@@ -19,8 +18,16 @@ from shaderlint.analysis.embedded.pieces import (
     whole_file,
     with_files_read,
 )
-from shaderlint.analysis.embedded.sources import SIGN
+from shaderlint.analysis.embedded.spellings import (
+    MAX_LENGTH,
+    Part,
+    Spelling,
+    as_file,
+    concatenated,
+    fixed,
+)
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Path, Stored, callee_name
+from shaderlint.analysis.host.call_parts import receiver_of
 from shaderlint.analysis.host.makers import Held, Made, Makers
 from shaderlint.analysis.symbolic.rewrite import assuming, subterms
 from shaderlint.analysis.symbolic.terms import Term
@@ -30,33 +37,9 @@ from shaderlint.syntax import ir
 
 _MAX_STEPS = 1500
 _MAX_DEPTH = 40
-_MAX_PIECES = 20_000
-_FEW_CHOICES = 4
-_MAX_LENGTH = 1_000_000
 _REPLACERS = frozenset({"replace", "replaceAll", "Replace"})
 _PATH_JOINERS = frozenset({"join", "path_join", "joinpath", "Combine", "resolve", "with_name"})
-_CODE = re.compile(r"[;{(\n]")
 _PLAIN_PATTERN = re.compile(r"/((?:\w|\\[^\w\s]|[#@%<>{}])+)/(g?)")
-
-
-class Spelling(NamedTuple):
-    """One of the texts that a string can have."""
-
-    pieces: Pieces
-    held: Held
-
-    @property
-    def plain(self) -> str | None:
-        known = all(piece.kind == "text" for piece in self.pieces)
-        return text_of(self.pieces) if known else None
-
-    @property
-    def is_shader(self) -> bool:
-        has_file = any(piece.kind == "file" for piece in self.pieces)
-        return has_file or SIGN.search(text_of(self.pieces)) is not None
-
-
-Part = Callable[[Held], list[Spelling]]
 
 
 class Strings:
@@ -99,7 +82,10 @@ class Strings:
 
     def shaders(self, expr: Expr, path: Path = (), held: Held = ()) -> list[Spelling]:
         """The shaders that an expression holds, names, or was made from."""
-        found = [self._as_file(spelling) for spelling in self.of(expr, path, held)]
+        return self._shaders_among(self.of(expr, path, held))
+
+    def _shaders_among(self, spellings: list[Spelling]) -> list[Spelling]:
+        found = [as_file(self._ev.db, spelling) for spelling in spellings]
         return [spelling for spelling in found if spelling.is_shader]
 
     def _of_helper(self, call: Expr, frame: Frame, held: Held) -> list[Spelling]:
@@ -107,7 +93,7 @@ class Strings:
         assert isinstance(call.node, ir.Call)
         ends = self._ends(partial(self._makers.returned, frame, (), held))
         inner = self._spellings(ends, call, held)
-        shaders = [each for each in map(self._as_file, inner) if each.is_shader]
+        shaders = self._shaders_among(inner)
         if len(shaders) == 1:
             return inner
         given = self._inside(call, call.node, held, by_receiver=False)
@@ -118,15 +104,6 @@ class Strings:
         # It may have changed the text that it was given.
         changed = () if files else gap(call.place)
         return [each._replace(pieces=each.pieces + changed) for each in given] or inner
-
-    def _as_file(self, spelling: Spelling) -> Spelling:
-        pieces = spelling.pieces
-        if not pieces or any(piece.kind == "file" for piece in pieces):
-            return spelling
-        known, _, name = text_of(pieces).rpartition(GAP)
-        name = "/" + name.lstrip("/") if known or pieces[0].kind == "gap" else name
-        path = shader_named(self._ev.db, name, pieces[-1].path) if len(name) < 400 else None
-        return spelling._replace(pieces=whole_file(path)) if path else spelling
 
     def _made(self, made: Made) -> list[Spelling]:
         expr, path, held, variable = made
@@ -204,34 +181,15 @@ class Strings:
             if isinstance(part.node, ir.Text):
                 if part.place not in tokens:
                     tokens[part.place] = self._quoted(part)
-                parts.append(partial(_fixed, tokens[part.place].pieces(part.node.value)))
+                parts.append(partial(fixed, tokens[part.place].pieces(part.node.value)))
             else:
                 parts.append(partial(self._value, part, ()))
-        return self._product(parts, expr, held)
+        return concatenated(parts, expr, held)
 
     def _joined(self, given: Sequence[Expr], joint: str, at: Expr, held: Held) -> list[Spelling]:
-        between = partial(_fixed, (Piece(joint, at.place.path, at.place.start),) if joint else ())
+        between = partial(fixed, (Piece(joint, at.place.path, at.place.start),) if joint else ())
         parts = [part for each in given for part in (between, partial(self._value, each, ()))]
-        return self._product(parts[1:], at, held)
-
-    def _product(self, parts: Sequence[Part], at: Expr, held: Held) -> list[Spelling]:
-        """A shader is read once for each of its choices of file or kernel, not for every detail."""
-        done = [Spelling((), held)]
-        for part in parts:
-            longer = []
-            for start in done:
-                ends = part(start.held)
-                many = len(ends) * len(done) > MAX_ALTERNATIVES
-                is_code = any(_CODE.search(text_of(each.pieces)) for each in (start, *ends))
-                is_detail = is_code and not any(end.is_shader for end in ends)
-                is_few = isinstance(at.node, ir.Binary) and len(ends) * len(done) <= _FEW_CHOICES
-                if ends[1:] and (many or (is_detail and not is_few)):
-                    ends = [Spelling(gap(at.place), start.held)]
-                longer += [Spelling(start.pieces + end.pieces, end.held) for end in ends]
-            done = longer
-            if any(len(each.pieces) > _MAX_PIECES for each in done):
-                return []
-        return [each for each in done if sum(len(p.text) for p in each.pieces) < _MAX_LENGTH]
+        return concatenated(parts[1:], at, held)
 
     def _value(self, expr: Expr, path: Path, held: Held) -> list[Spelling]:
         """Any value, as it is written into a string."""
@@ -292,7 +250,7 @@ class Strings:
     def _call(self, call: Expr, node: ir.Call, held: Held) -> list[Spelling]:
         name, language = callee_name(node), call.frame.unit.language
         given = [call.at(argument) for argument in node.arguments]
-        receiver = call.at(node.callee.base) if isinstance(node.callee, ir.Member) else None
+        receiver = receiver_of(call)
         if name in formats.METHODS:
             named = list(zip(node.names or [None] * len(given), given, strict=True))
             if language in ("cpp", "csharp") and given:
@@ -343,7 +301,7 @@ class Strings:
         if text not in text_of(pieces):
             return within
         value = self._one(new, (), within.held)
-        if text_of(pieces).count(text) * len(text_of(value)) > _MAX_LENGTH:
+        if text_of(pieces).count(text) * len(text_of(value)) > MAX_LENGTH:
             value = gap(new.place)
         return within._replace(pieces=formats.replaced(pieces, text, value, once))
 
@@ -366,13 +324,8 @@ class Strings:
             # Text wins over a name, which is then only for messages.
             texts = [each for each in found if each[0].pieces[0].kind != "file"]
             found = texts or list({each[0].pieces: each for each in found}.values())
-        if (
-            by_receiver
-            and not found
-            and isinstance(node, ir.Call)
-            and isinstance(node.callee, ir.Member)
-        ):
-            return self.shaders(call.at(node.callee.base), (), held)
+        if by_receiver and not found and (receiver := receiver_of(call)):
+            return self.shaders(receiver, (), held)
         return found[0] if len(found) == 1 else []
 
     def _source_field(self, operand: Expr, held: Held) -> list[Spelling]:
@@ -381,10 +334,6 @@ class Strings:
             return []
         is_script = operand.frame.unit.language == "gdscript"
         return self.shaders(operand, ("source_compute" if is_script else "SourceCompute",), held)
-
-
-def _fixed(pieces: Pieces, held: Held) -> list[Spelling]:
-    return [Spelling(pieces, held)]
 
 
 def _spelt(term: Term, language: str) -> str:

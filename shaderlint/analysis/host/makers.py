@@ -16,16 +16,15 @@ from shaderlint.analysis.evaluator.frames import (
     Variable,
     callee_name,
 )
-from shaderlint.analysis.evaluator.writes import root_of
-from shaderlint.analysis.host.evaluator import PARAMETER, HostEvaluator
-from shaderlint.analysis.symbolic.rewrite import assuming, unknowns
-from shaderlint.analysis.symbolic.terms import Term, apply, conjuncts, const, negate, unknown
+from shaderlint.analysis.host import rust_values as rust
+from shaderlint.analysis.host.call_parts import receiver_of
+from shaderlint.analysis.host.evaluator import HostEvaluator
+from shaderlint.analysis.host.following import comes_from_caller, is_chosen, variable_at
+from shaderlint.analysis.symbolic.rewrite import assuming
+from shaderlint.analysis.symbolic.terms import Term, conjuncts, negate
 from shaderlint.hosts import scripts
 from shaderlint.index.lookup import Found
-from shaderlint.limits import MAX_ALTERNATIVES
-from shaderlint.source.words import files_with
 from shaderlint.syntax import definitions, ir
-from shaderlint.syntax.units import host_unit
 
 Held = tuple[Term, ...]
 _MAX_STEPS = 6000
@@ -89,13 +88,11 @@ class Makers:
         match node:
             case ir.Name(name="null"):
                 return []
-            case ir.Name(name="this") if path and isinstance(path[0], str):
-                field = ev.names.field(ev.names.own_class(expr.frame), path[0], expr.frame)
-                return self._variable(expr, field, path[1:], held)
-            case ir.Name(name="this") if path and expr.frame.unit.language == "rust":
-                return self._of_tuple_struct(expr, ev.names.own_class(expr.frame), path, held)
-            case ir.Name():
-                return self._variable(expr, ev.names.variable(expr), path, held)
+            case ir.Name(name="this") if rust.is_tuple_field(expr, path):
+                made = rust.tuple_structs_made(ev, expr.frame)
+                return [part for each in made for part in self._part(each, path, held)]
+            case ir.Name() | ir.Member() if read := variable_at(ev, expr, path):
+                return self._variable(expr, *read, held)
             case ir.Member():
                 return self._member(expr, node, path, held)
             case ir.Index():
@@ -124,8 +121,7 @@ class Makers:
 
     def _key(self, index: Expr) -> Part:
         key = self.ev.index(index)
-        details = (each.data.detail for each in (unknowns(key) if isinstance(key, Term) else ()))
-        self.needs_caller |= any(isinstance(d, tuple) and d[0] is PARAMETER for d in details)
+        self.needs_caller |= comes_from_caller(key)
         return key
 
     def _part(self, made: Expr, path: Path, held: Held) -> list[Made]:
@@ -134,10 +130,7 @@ class Makers:
 
     def _member(self, expr: Expr, node: ir.Member, path: Path, held: Held) -> list[Made]:
         ev, base = self.ev, expr.at(node.base)
-        variable = ev.names.variable(expr) if root_of(node) is node else ev.qualified(expr)
-        if variable is not None:
-            return self._variable(expr, variable, path, held)
-        record = ev.types.of(base).object.record or self._only_owner(expr, node.name)
+        record = ev.types.of(base).object.record or rust.only_owner(ev, expr.frame.unit, node.name)
         field = ev.names.field(record, node.name, expr.frame) if record else None
         if isinstance(field, Stored) and _is_function(field.found):
             return self._variable(expr, field, path, held)
@@ -149,32 +142,12 @@ class Makers:
         every = src.Initial(field, path, ev.calls.outside(expr.frame.unit))
         return reached + self.of_source(every, expr, held)
 
-    def _of_tuple_struct(self, at: Expr, owner: Found | None, path: Path, held: Held) -> list[Made]:
-        """Its fields have no names to search for, so each place that makes one is taken."""
-        ev = self.ev
-        found: list[Made] = []
-        for word in ("Self", owner.definition.name) if owner else ():
-            for point in ev.mentions.in_unit(at.frame.unit, word):
-                for node in point.expr.node.walk():
-                    if isinstance(node, ir.Call) and callee_name(node) == word:
-                        made = ev.types.constructed(point.expr.at(node))
-                        if made and made.record == owner:
-                            found += self._part(point.expr.at(node), path, held)
-        return found
-
-    def _only_owner(self, expr: Expr, name: str) -> Found | None:
-        """Rust infers types that we can't, but a field's name may belong to one struct alone."""
-        unit = expr.frame.unit
-        named = unit.named(name) if unit.language == "rust" else ()
-        fields = [d for d in named if isinstance(d, definitions.Variable) and d.scope]
-        return self.ev.lookup.owner(unit, fields[0].scope) if len(fields) == 1 else None
-
     def _variable(self, expr: Expr, variable: Variable, path: Path, held: Held) -> list[Made]:
         ev = self.ev
         if isinstance(variable, Stored):
             found = variable.found
             if expr.frame.unit.language == "rust" and not path and not variable.owner:
-                if loaded := self._internal_asset(variable):
+                if loaded := rust.internal_asset(ev, variable):
                     return self.of(loaded, (), held)
             if found and isinstance(found.definition, definitions.Function):
                 frame = ev.calls.enter_as(expr, found) if found.definition.is_property else None
@@ -184,24 +157,6 @@ class Makers:
                 return [Made(expr, path, held, variable)]
         return self.of_source(ev.source(expr, variable, path), expr, held)
 
-    def _internal_asset(self, handle: Stored) -> Expr | None:
-        """The file that Bevy's `load_internal_asset!` puts behind a constant handle."""
-        db = self.ev.db
-        loading = set(files_with(db, scripts.LOADS_HANDLE))
-        paths = [path for path in files_with(db, handle.name) if path in loading]
-        for unit in filter(None, (host_unit(db, path) for path in paths[:MAX_ALTERNATIVES])):
-            for point in self.ev.mentions.in_unit(unit, handle.name):
-                for node in point.expr.node.walk():
-                    if (
-                        isinstance(node, ir.Call)
-                        and callee_name(node) == scripts.LOADS_HANDLE + "!"
-                    ):
-                        given = [point.expr.at(argument) for argument in node.arguments[1:3]]
-                        if given[1:] and isinstance(given[0].node, ir.Name):
-                            if self.ev.names.variable(given[0]) == handle:
-                                return given[1]
-        return None
-
     def _call(self, call: Expr, node: ir.Call, path: Path, held: Held) -> list[Made]:
         ev, name, arguments = self.ev, callee_name(node), node.arguments
         if ev.types.constructed(call) or (name == "dict" and path):
@@ -209,7 +164,7 @@ class Makers:
         if (frame := ev.calls.enter(call)) and name not in scripts.PIPELINE_MAKERS:
             stops = self.stops_at_helpers and not path
             return (not stops and self.returned(frame, path, held)) or [Made(call, path, held)]
-        receiver = call.at(node.callee.base) if isinstance(node.callee, ir.Member) else None
+        receiver = receiver_of(call)
         if receiver and receiver.text == "Promise" and name == "all" and arguments:
             return self.of(call.at(arguments[0]), path, held)
         if receiver and name == "map" and arguments and path and isinstance(path[0], int):
@@ -338,10 +293,9 @@ class Makers:
         return found
 
     def _several(self, source: src.Several, at: Expr, held: Held) -> list[Made]:
-        choice = unknown(source.key, source.label, "choice", "int")
         found: list[Made] = []
         for position, each in enumerate(source.sources):
-            chosen = [apply("==", choice, const(position))] if len(source.sources) > 1 else []
+            chosen = [is_chosen(source, position)] if len(source.sources) > 1 else []
             if all(narrowed(held, test) is not None for test in chosen):
                 found += _under(self.of_source(each, at, held), *chosen)
         return found or self.of_source(source.otherwise(), at, held)

@@ -9,10 +9,10 @@ from shaderlint.analysis.device.interface import Wanted, layout_numbers, push_co
 from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.evaluator.flow import Step, earlier
 from shaderlint.analysis.evaluator.frames import Expr, Path, Point
+from shaderlint.analysis.host.call_parts import name_of_call, operands_of
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.blocks import host_word, pointee
 from shaderlint.analysis.linking.clues import Trail
-from shaderlint.analysis.linking.making import name_of_call, operands_of
 from shaderlint.analysis.linking.specializations import Specializations
 from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.analysis.symbolic.terms import Term

@@ -6,10 +6,10 @@ from functools import partial
 
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Frame
+from shaderlint.analysis.host.call_parts import calls_above, name_of_call, operands_of, receiver_of
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.binds import PIPELINE, Binds
 from shaderlint.analysis.linking.clues import Trails, guessed, under_branches
-from shaderlint.analysis.linking.making import name_of_call, operands_of, receiver_of
 from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.hosts import loading
 from shaderlint.syntax import ir
@@ -39,17 +39,14 @@ class Bound:
     def _chosen_above(self, frame: Frame) -> Trails:
         """A wrapper that looks its pipeline up binds what it was handed, or was told before."""
         tracer = self._tracer
-        while (call := frame.call) is not None:
-            if not self._binds.writes_in(frame, PIPELINE, ()):
-                frame = call.frame
-                continue
-            for call in _calls_above(frame):
-                if found := self._of_operands(call):
-                    return found
-                told = self._binds.at(call, PIPELINE, ())
-                if self._is_told(told, call):
-                    return tracer.decisive(self._of(told))
-            return []
+        while frame.call is not None and not self._binds.writes_in(frame, PIPELINE, ()):
+            frame = frame.call.frame
+        for call in calls_above(frame):
+            if found := self._of_operands(call):
+                return found
+            told = self._binds.at(call, PIPELINE, ())
+            if self._is_told(told, call):
+                return tracer.decisive(self._of(told))
         return []
 
     def _is_told(self, source: src.Source | None, call: Expr) -> bool:
@@ -105,7 +102,7 @@ class Bound:
             return []
         making = self._tracer.making
         operands = [each for each in operands_of(call) if making.may_hold_shader(each)]
-        return self._tracer.decisive(self._tracer.of_all(operands, call))
+        return self._tracer.decisive(making.of_all(operands, call))
 
     def _of_wrapper(self, passed: src.Passed) -> Trails:
         """A call of something that has the name of one of the project's functions that bind."""
@@ -130,11 +127,3 @@ class Bound:
             if own := tracer.decisive(tracer.of(receiver)):
                 return own
         return guessed(inner)
-
-
-def _calls_above(frame: Frame) -> list[Expr]:
-    calls = []
-    while frame.call is not None:
-        calls.append(frame.call)
-        frame = frame.call.frame
-    return calls

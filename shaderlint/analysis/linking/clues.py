@@ -100,6 +100,10 @@ def with_clues(trails: Trails, change: Callable[[Clue], Clue]) -> Trails:
     return [trail._replace(clues=tuple(map(change, trail.clues))) for trail in trails]
 
 
+def as_entry(trails: Trails) -> Trails:
+    return with_clues(trails, lambda clue: clue._replace(is_entry=True))
+
+
 def with_extras(trails: Trails, others: Trails) -> Trails:
     """Add the strings that stood beside the shader's name: its entry point, and its defines."""
     ways = {tuple(c for c in other.clues if not c.is_symbol): other for other in others}

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from shaderlint.analysis.embedded.strings import Spelling, Strings
+from shaderlint.analysis.embedded.spellings import Spelling
+from shaderlint.analysis.embedded.strings import Strings
 from shaderlint.analysis.evaluator.frames import Expr, Path, callee_name
 from shaderlint.analysis.host.makers import Held, Made, Makers
 from shaderlint.analysis.symbolic.rewrite import unknowns

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.aggregates import made_part
 from shaderlint.analysis.evaluator.frames import Expr, Local, Path, Stored, Variable
-from shaderlint.analysis.evaluator.writes import root_of
 from shaderlint.analysis.host.evaluator import HostEvaluator
+from shaderlint.analysis.host.following import is_chosen, variable_at
 from shaderlint.analysis.symbolic.rewrite import assuming
-from shaderlint.analysis.symbolic.terms import Term, apply, conjuncts, const, negate, unknown
+from shaderlint.analysis.symbolic.terms import Term, apply, conjuncts, const, negate
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
@@ -113,19 +113,12 @@ class Follower:
                 return self.of(expr.at(node.value), path)
             case ir.Index():
                 return self._of_element(expr, node, path)
-            case ir.Member() if root_of(node) is not node and ev.qualified(expr) is None:
-                return self._of_member(expr, node, path)
             case ir.Name(name="null"):
                 return []
-            case ir.Name(name="this") if path and isinstance(path[0], str):
-                field = ev.names.field(ev.names.own_class(expr.frame), path[0], expr.frame)
-                return self._of_variable(expr, field, path[1:])
-            case ir.Member() if root_of(node) is not node:
-                variable = ev.qualified(expr)
-                assert variable is not None
-                return self._of_variable(expr, variable, path)
-            case ir.Name() | ir.Member():
-                return self._of_variable(expr, ev.names.variable(expr), path)
+            case ir.Name() | ir.Member() if read := variable_at(ev, expr, path):
+                return self._of_variable(expr, *read)
+            case ir.Member():
+                return self._of_member(expr, node, path)
             case ir.Call() | ir.Construct():
                 return self._of_call(expr, path)
         return [End(expr, path)]
@@ -246,12 +239,11 @@ class Follower:
         live = [ends for ends in found if ends]
         if len(live) < 2:
             return live[0] if live else self._later(source.otherwise)
-        choice = unknown(source.key, source.label, "choice", "int")
         # Writers are counted for each variable, so only a choice of caller pairs two values up.
         return [
             end
             for position, ends in enumerate(found)
-            for end in _under(ends, [] if source.resets else [apply("==", choice, const(position))])
+            for end in _under(ends, [] if source.resets else [is_chosen(source, position)])
         ]
 
     def _of_initial(self, source: src.Initial) -> Ends:

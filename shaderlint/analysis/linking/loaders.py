@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point
+from shaderlint.analysis.host.call_parts import operands_of
 from shaderlint.analysis.linking.clues import Clue, Trail
-from shaderlint.analysis.linking.making import operands_of
 from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import ir
@@ -54,7 +54,7 @@ def added_inside(tracer: Tracer, trail: Trail, name: Clue) -> list[Clue]:
         call, depth = pending.pop()
         carriers = [each for each in operands_of(call) if _carries(tracer, each, name)]
         if depth and carriers:
-            ways = tracer.of_all(operands_of(call), call)
+            ways = tracer.making.of_all(operands_of(call), call)
             for clue in (clue for way in ways for clue in way.clues):
                 if all(clue in way.clues for way in ways) and not tracer.is_shader(clue):
                     found[clue] = None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
+from shaderlint.analysis.host.call_parts import name_of_call
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.binds import Binds, list_of
 from shaderlint.analysis.linking.bound import Bound
 from shaderlint.analysis.linking.links import Linking
 from shaderlint.analysis.linking.loaders import calls_in
-from shaderlint.analysis.linking.making import name_of_call
 from shaderlint.analysis.linking.pipelines import Pipelines
 from shaderlint.analysis.linking.resolving import names_shader
 from shaderlint.analysis.linking.tracing import Tracer

@@ -104,3 +104,9 @@ def entry_positions(
     entries = [(p, e) for p, e in entries if e.name in named or not named]
     plain = {e.name for _, e in entries if e.variant is None}
     return [p for p, e in entries if e.variant is None or e.name not in plain]
+
+
+def shared_ending(folders: Sequence[str], root: str) -> int:
+    """How many of a written path's last folders, in lower case, are also a shader's."""
+    pairs = zip(reversed(folders), reversed(root.lower().split("/")[:-1]), strict=False)
+    return next((n for n, (a, b) in enumerate(pairs) if a != b), len(folders))

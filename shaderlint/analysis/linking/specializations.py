@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Path
 from shaderlint.analysis.evaluator.writes import root_of
+from shaderlint.analysis.host.call_parts import name_of_call, operands_of, position_of, receiver_of
 from shaderlint.analysis.linking.blocks import host_word
 from shaderlint.analysis.linking.clues import Trail
 from shaderlint.analysis.linking.loaders import calls_in
-from shaderlint.analysis.linking.making import name_of_call, operands_of, position_of, receiver_of
 from shaderlint.analysis.linking.tracing import Tracer
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.hosts import loading

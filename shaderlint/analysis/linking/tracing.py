@@ -11,8 +11,9 @@ from collections.abc import Callable, Sequence
 from shaderlint.analysis.embedded.sources import SIGN
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Local, Part, Path, Stored, Variable
-from shaderlint.analysis.evaluator.writes import root_of
-from shaderlint.analysis.host.evaluator import PARAMETER, HostEvaluator
+from shaderlint.analysis.host.evaluator import HostEvaluator
+from shaderlint.analysis.host.following import comes_from_caller, is_chosen, variable_at
+from shaderlint.analysis.linking.altering import Altering, together
 from shaderlint.analysis.linking.clues import (
     MAX_TRAILS,
     Clue,
@@ -29,13 +30,10 @@ from shaderlint.analysis.linking.making import Making
 from shaderlint.analysis.linking.tables import Filling, Tables, plain
 from shaderlint.analysis.linking.texts import as_text, joined
 from shaderlint.analysis.symbolic.branches import alternatives
-from shaderlint.analysis.symbolic.rewrite import unknowns
-from shaderlint.analysis.symbolic.terms import Term, apply, const, negate, unknown
+from shaderlint.analysis.symbolic.terms import Term, negate
 from shaderlint.hosts import loading
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
-
-__all__ = ["Clue", "Piece", "Tracer", "Trail", "Trails", "under_branches"]
 
 _MAX_STEPS = 1500
 _MAX_DEPTH = 120
@@ -46,6 +44,7 @@ class Tracer:
         self.ev = evaluator
         self.names_shader = names_shader
         self.making = Making(self)
+        self._altering = Altering(self)
         self._tables = Tables(evaluator)
         self._known: dict[object, tuple[Trails, bool]] = {}
         self._steps = self._depth = 0
@@ -95,10 +94,6 @@ class Tracer:
     def of_source(self, source: src.Source | None) -> Trails:
         return [] if source is None else self.once(source, lambda: self._of_source(source))
 
-    def of_all(self, operands: Sequence[Expr], call: Expr) -> Trails:
-        """What some values that go into one call amount to."""
-        return self.making.of_all(operands, call)
-
     def _of(self, expr: Expr, path: Path) -> Trails:
         ev, node = self.ev, expr.node
         match node:
@@ -125,8 +120,14 @@ class Tracer:
                 return self.of(expr.at(node.value), path)
             case ir.Index() if len(node.indices) == 1:
                 return self.of_element(expr.at(node.base), expr.at(node.indices[0]), path)
-            case ir.Name() | ir.Member():
-                return self._of_access(expr, path)
+            case ir.Name(name="null"):
+                return []
+            case ir.Name(name="this") if not path or not isinstance(path[0], str):
+                return self._of_own_object(expr)
+            case ir.Name() | ir.Member() if read := variable_at(ev, expr, path):
+                return self._of_variable(expr, *read)
+            case ir.Member():
+                return self._of_member(expr, node, path)
             case ir.Call() | ir.Construct():
                 return self.making.of_call(expr, path)
         return []
@@ -135,8 +136,7 @@ class Tracer:
         key = plain(self.ev.index(index))
         if not isinstance(key, Term):
             return self.of(table, (key, *path))
-        details = (each.data.detail for each in unknowns(key))
-        if any(isinstance(detail, tuple) and detail[0] is PARAMETER for detail in details):
+        if comes_from_caller(key):
             self.needs_caller = True
             return []
         trails: Trails = []
@@ -145,22 +145,8 @@ class Tracer:
             trails += under(self.of(table, (part, *path)), held)
         return trails
 
-    def _of_access(self, expr: Expr, path: Path) -> Trails:
-        ev, node = self.ev, expr.node
-        variable: Variable | None
-        if isinstance(node, ir.Member) and root_of(node) is not node:
-            variable = ev.qualified(expr)
-            if variable is None:
-                return self._of_member(expr, node, path)
-        elif isinstance(node, ir.Name) and node.name == "null":
-            return []
-        elif isinstance(node, ir.Name) and node.name == "this":
-            if not path or not isinstance(path[0], str):
-                return self._of_own_object(expr)
-            variable = ev.names.field(ev.names.own_class(expr.frame), path[0], expr.frame)
-            path = path[1:]
-        else:
-            variable = ev.names.variable(expr)
+    def _of_variable(self, expr: Expr, variable: Variable, path: Path) -> Trails:
+        ev = self.ev
         if isinstance(variable, Stored):
             found = variable.found
             if found and isinstance(found.definition, Function):
@@ -207,9 +193,9 @@ class Tracer:
             case src.Assigned():
                 return self.of(source.value, source.path)
             case src.Altered():
-                return self.making.of_altered(source)
+                return self._altering.of_altered(source)
             case src.Passed():
-                return self.making.of_passed(source)
+                return self._altering.of_passed(source)
             case src.Branched():
                 return under_branches(source, self.of_source)
             case src.Several():
@@ -217,7 +203,7 @@ class Tracer:
             case src.Carried():
                 trails = [trail for _, each in source.writes for trail in self.of_source(each)]
                 entry = self.of_source(source.entry())
-                return self.decisive(trails + entry) or self.making.together(entry, trails)
+                return self.decisive(trails + entry) or together(entry, trails)
             case src.Shared():
                 trails = self.of_source(source.every)
                 return guessed(trails) if len(self.decisive(trails)) > 1 else trails
@@ -228,11 +214,10 @@ class Tracer:
         return []
 
     def _of_several(self, source: src.Several) -> Trails:
-        choice = unknown(source.key, source.label, "choice", "int")
         trails = [
             trail
             for position, each in enumerate(source.sources)
-            for trail in under(self.of_source(each), [apply("==", choice, const(position))])
+            for trail in under(self.of_source(each), [is_chosen(source, position)])
         ]
         return self.decisive(trails) or trails or self.of_source(source.otherwise())
 
@@ -284,7 +269,7 @@ class Tracer:
                     # The object at hand may be one of those whose shader is not known.
                     return []
                 return guessed(trails) if many or shared else trails
-            first = self.making.together(first, [t for _, found in traced for t in found], traced)
+            first = together(first, [t for _, found in traced for t in found], traced)
         if path and not self.decisive(first):
             inner = self.of_source(ev.of_any_instance(variable, path))
             return self.decisive(inner) or first

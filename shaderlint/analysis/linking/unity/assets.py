@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from shaderlint.analysis.evaluator.frames import Stored
 from shaderlint.analysis.evaluator.names import declarator_of
+from shaderlint.analysis.linking.resolving import shared_ending
 from shaderlint.analysis.linking.unity.strings import HOLE
 from shaderlint.hosts import unity as api
 from shaderlint.index.lookup import Found, Lookup
@@ -28,13 +29,9 @@ def loaded_from(db: Database, written: str, user: str) -> list[str]:
     if not ending.endswith(api.SHADER_ENDING):
         folders.insert(0, "resources")
 
-    def shared(root: str) -> int:
-        pairs = zip(reversed(folders), reversed(root.lower().split("/")[:-1]), strict=False)
-        return next((n for n, (a, b) in enumerate(pairs) if a != b), len(folders))
-
     roots = files_named(db, name + api.SHADER_ENDING)
-    best = max(map(shared, roots), default=0)
-    return nearest([root for root in roots if shared(root) == best], user)
+    best = max((shared_ending(folders, root) for root in roots), default=0)
+    return nearest([root for root in roots if shared_ending(folders, root) == best], user)
 
 
 def attribute_texts(field: Stored, names: frozenset[str]) -> list[str]:

@@ -9,6 +9,7 @@ from shaderlint.analysis.device.interface import entries_of, kernel_names
 from shaderlint.analysis.device.kernels import EntryKey, KernelKey
 from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.facts import MissingKernel
+from shaderlint.analysis.host.call_parts import calls_above
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.ends import compatible
@@ -34,13 +35,6 @@ class _Pair(NamedTuple):
     keys: list[EntryKey]
 
 
-def _calls_above(call: Expr) -> list[Expr]:
-    chain = [call]
-    while (above := chain[-1].frame.call) is not None:
-        chain.append(above)
-    return chain
-
-
 def _argument(site: Site, position: int | None, role: str) -> Expr | None:
     node = site.call.node
     if position == RECEIVER:
@@ -60,7 +54,7 @@ class UnityLinker:
         kernel = _argument(site, site.row.kernel, "kernel")
         if shader is None or kernel is None:
             return Linking(unlinked="the call names no shader and kernel")
-        chain = _calls_above(site.call)
+        chain = site.chain
         if self._needs_caller(shader) or self._needs_caller(kernel):
             return Linking(unlinked="its caller chooses the kernel", needs_caller=True)
         pairs = self._pairs(shader, kernel)
@@ -123,7 +117,7 @@ class UnityLinker:
         return False
 
     def _pairs(self, shader: Expr, kernel: Expr) -> list[_Pair]:
-        callers = [call.frame.unit for call in reversed(_calls_above(shader))]
+        callers = [call.frame.unit for call in reversed([shader, *calls_above(shader.frame)])]
         pairs = []
         for choice in choices_of(self._handles, kernel):
             scripts = [*callers, choice.script] if choice.script else callers

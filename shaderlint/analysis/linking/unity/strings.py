@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shaderlint.analysis.evaluator.frames import Expr, Stored, callee_name
 from shaderlint.analysis.evaluator.names import declarator_of
+from shaderlint.analysis.host.call_parts import receiver_of
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.linking.ends import MAX_ENDS, End, Follower, compatible
 from shaderlint.analysis.symbolic.terms import Term
@@ -107,7 +108,7 @@ class Strings:
 
     def _of_call(self, call: Expr, node: ir.Call, end: End) -> list[String]:
         given = [call.at(argument) for argument in node.arguments]
-        base = call.at(node.callee.base) if isinstance(node.callee, ir.Member) else None
+        base = receiver_of(call)
         match callee_name(node), given:
             case api.PROPERTY_ID, [name]:
                 return self.of(name)

@@ -10,6 +10,7 @@ from shaderlint.analysis.device.kernels import EntryKey
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, callee_name
 from shaderlint.analysis.facts import MissingKernel
 from shaderlint.analysis.host.evaluator import HostEvaluator
+from shaderlint.analysis.linking.resolving import shared_ending
 from shaderlint.hosts import unreal as api
 from shaderlint.languages.shaders import read_shader
 from shaderlint.queries import Database, query
@@ -85,10 +86,7 @@ def _file_at(db: Database, virtual_path: str, user: str) -> str | None:
     *folders, name = virtual_path.lower().split("/")
 
     def likeness(root: str) -> tuple[int, int]:
-        real = root.lower().split("/")[:-1]
-        pairs = zip(reversed(folders), reversed(real), strict=False)
-        ending = next((n for n, (a, b) in enumerate(pairs) if a != b), len(folders))
-        return ending, len(set(folders) & set(real))
+        return shared_ending(folders, root), len(set(folders) & set(root.lower().split("/")[:-1]))
 
     roots = files_named(db, name if "." in name else name + api.SHADER_ENDING)
     best = max(map(likeness, roots), default=None)

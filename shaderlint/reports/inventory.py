@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from shaderlint.findings import DispatchRow, KernelRow, LinkRow, Size
+from shaderlint.findings import DispatchRow, KernelRow, LinkRow
 from shaderlint.reports.json import document
 from shaderlint.reports.summary import closing_lines, seen
 from shaderlint.reports.view import View, lines, printable, table
 from shaderlint.results import Report
 from shaderlint.source.place import Place
+from shaderlint.targets.wording import size_text
 
 Json = dict[str, Any]
 
@@ -79,10 +80,6 @@ def render_table(report: Report, view: View) -> str:
     return lines([*rows, seen(report)])
 
 
-def _size(size: Size) -> str:
-    return "×".join("?" if axis is None else str(axis) for axis in size)
-
-
 def _kernel(row: KernelRow, report: Report, view: View) -> tuple[str, ...]:
     remarks = [
         f"for {view.path(row.root)}" if row.root != row.place.path else "",
@@ -92,7 +89,14 @@ def _kernel(row: KernelRow, report: Report, view: View) -> tuple[str, ...]:
     ]
     shared = "?" if row.shared_bytes is None else f"{row.shared_bytes:,} B"
     place = view.where(report, row.place)
-    return row.entry, _size(row.size), shared, row.language, place, "; ".join(filter(None, remarks))
+    return (
+        row.entry,
+        size_text(row.size),
+        shared,
+        row.language,
+        place,
+        "; ".join(filter(None, remarks)),
+    )
 
 
 def _dispatch(row: DispatchRow, report: Report, view: View) -> list[str]:
@@ -100,7 +104,7 @@ def _dispatch(row: DispatchRow, report: Report, view: View) -> list[str]:
     rows = [f"{view.where(report, row.place)}  {row.api}  groups ({groups})"]
     rows += [f"    via {view.where(report, place)}" for place in row.via]
     rows += [
-        f"    {'may run' if link.guess else 'runs'} {link.entry} {_size(link.size)} "
+        f"    {'may run' if link.guess else 'runs'} {link.entry} {size_text(link.size)} "
         f"in {view.path(link.root)}: {link.evidence}"
         for link in row.kernels
     ]

@@ -60,7 +60,7 @@ from shaderlint.analysis.symbolic.terms import ANY_LOCAL, Origin
 from shaderlint.findings import Finding, Label
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.divergence import Split, split
-from shaderlint.rules.support.effects import call_labels
+from shaderlint.rules.support.origins import call_labels
 from shaderlint.rules.support.scenes import LOCAL_IDS, Scene, scenes
 from shaderlint.source.place import Place
 

@@ -59,8 +59,8 @@ from collections.abc import Iterator
 from shaderlint.analysis.facts import Usage
 from shaderlint.findings import Finding, Label
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.effects import call_labels
 from shaderlint.rules.support.helpers import narrow_helpers
+from shaderlint.rules.support.origins import call_labels
 from shaderlint.rules.support.scenes import axes_text, scenes, threads_along
 
 

@@ -50,8 +50,9 @@ from shaderlint.analysis.facts import Usage
 from shaderlint.analysis.symbolic.terms import AXES, SIZE
 from shaderlint.findings import Finding, Fix
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.effects import change_axis, parts_with
+from shaderlint.rules.support.effects import parts_with
 from shaderlint.rules.support.mixed import MixedIndex, mixed_indices
+from shaderlint.rules.support.origins import change_axis
 
 
 def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:

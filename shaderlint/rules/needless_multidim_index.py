@@ -43,7 +43,7 @@ from shaderlint.analysis.facts import IdRead, Usage, constants
 from shaderlint.analysis.symbolic.terms import LOCAL
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.effects import call_labels
+from shaderlint.rules.support.origins import call_labels
 from shaderlint.rules.support.scenes import axes_in, axes_text, scenes
 
 _BEYOND_X = LOCAL[1] | LOCAL[2]

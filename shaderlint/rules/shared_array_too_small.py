@@ -56,7 +56,8 @@ from shaderlint.analysis.symbolic.terms import ANY_GROUP, ANY_LOCAL, GROUP, MURK
 from shaderlint.findings import Finding, Label
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.crossing import crossings
-from shaderlint.rules.support.effects import call_labels, guard_ids, ids_of, upper_bound
+from shaderlint.rules.support.effects import guard_ids, ids_of, upper_bound
+from shaderlint.rules.support.origins import call_labels
 from shaderlint.rules.support.scenes import (
     GROUP_IDS,
     LOCAL_IDS,

@@ -60,6 +60,7 @@ from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.findings import Edit, Finding, Fix
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.edits import in_statement_at, round_up
+from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.fits import Extent, Fit, close, fits
 from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.reporting import (
@@ -205,14 +206,7 @@ def _may_be_any_size(trial: Trial, reading: Reading) -> bool:
 def _ceils_an_integer(count: Term, reading: Reading) -> bool:
     if reading.step.kind not in INTEGERS or reading.padding > 0:
         return False
-    for part in subterms(count):
-        if part.op == "ceil":
-            inner = part.args[0]
-            while inner.op in ("named", "cast"):
-                inner = inner.args[0]
-            if inner == reading.step:
-                return True
-    return False
+    return any(p.op == "ceil" and uncast(p.args[0]) == reading.step for p in subterms(count))
 
 
 def _drops_remainder(trial: Trial, reading: Reading) -> bool:

@@ -6,6 +6,7 @@ from shaderlint.analysis.symbolic.division import Reading
 from shaderlint.analysis.symbolic.rewrite import bare, subterms
 from shaderlint.analysis.symbolic.terms import Origin, Term
 from shaderlint.findings import Edit
+from shaderlint.rules.support.effects import uncast
 from shaderlint.source.place import Place
 from shaderlint.syntax.ir import Binary, Name, Number
 
@@ -75,9 +76,7 @@ def change_divisor(count: Term, reading: Reading, to: int, dispatch: Place) -> t
 
 
 def _literal(term: Term) -> Origin | None:
-    while term.op in ("named", "cast"):
-        term = term.args[0]
-    origin = bare(term).origin
+    origin = bare(uncast(term)).origin
     if origin and isinstance(origin.node, Number) and origin.node.first == origin.node.last:
         return origin
     return None

@@ -1,14 +1,12 @@
-"""Questions about a kernel's accesses, and about where in the source a value came from."""
+"""Questions about a kernel's accesses, and about the terms in them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from shaderlint.analysis.facts import Access, Behaviour, Condition
 from shaderlint.analysis.symbolic.rewrite import bare
-from shaderlint.analysis.symbolic.terms import AXES, PER_THREAD, Origin, Term
-from shaderlint.findings import Edit, Label
+from shaderlint.analysis.symbolic.terms import PER_THREAD, Term
 
 
 def ids_of(terms: Iterable[Term]) -> int:
@@ -65,32 +63,3 @@ def upper_bound(condition: Term) -> tuple[Term, Term] | None:
     else:
         return None
     return (position, extent) if position.ids & PER_THREAD and not extent.ids & PER_THREAD else None
-
-
-def call_labels(origin: Origin) -> tuple[Label, ...]:
-    """The calls that lead from the kernel to a place in a helper, innermost first."""
-    return tuple(
-        Label(call.place, f"`{callee.function}` is called here")
-        for callee, call in pairwise(origin.chain())
-    )
-
-
-def is_within(origin: Origin, helper: Origin) -> bool:
-    """Whether something happens in the same call of a helper, or in a call below it."""
-    call = helper.caller
-    return call is not None and any(
-        link.node is call.node and link.code is call.code for link in origin.chain()[1:]
-    )
-
-
-def change_axis(symbol: Term, axis: int) -> Edit | None:
-    """The edit that turns an id or a size, written as `….x`, to another axis."""
-    origin = symbol.origin
-    if origin is None or origin.node.last - origin.node.first < 2:
-        return None
-    last = origin.node.last
-    written = AXES[(symbol.data.bit_length() - 1) % 3]
-    if list(origin.code.texts[last - 1 : last + 1]) != [".", written]:
-        return None
-    place = origin.code.place(last, last)
-    return None if place.macro else Edit(place, AXES[axis])

@@ -10,6 +10,7 @@ from shaderlint.analysis.symbolic.division import readings
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.findings import Level
 from shaderlint.rules.context import Context
+from shaderlint.rules.support.effects import uncast
 from shaderlint.targets import Target
 from shaderlint.targets.model import Figure
 
@@ -59,10 +60,8 @@ def is_zero_for_certain(axes: Sequence[Term], axis: int) -> bool:
         term = term.args[0]
     if term.op == "const" or (term.value or 0) < 0:
         return True
-    while term.op in ("named", "cast"):
-        term = term.args[0]
     first_is_set = axes[0].value is None or axes[0].value > 0
-    return term.op == "const" and axis > 0 and first_is_set
+    return uncast(term).op == "const" and axis > 0 and first_is_set
 
 
 def shared_variables(kernel: Kernel, run: Run | None) -> list[tuple[SharedVariable, int]]:

@@ -1,4 +1,4 @@
-"""Wording and related places for findings about a dispatch."""
+"""What findings about a dispatch share: their wording, related places and tests of doubt."""
 
 from __future__ import annotations
 

@@ -15,6 +15,7 @@ from shaderlint.analysis.symbolic.terms import AXES, COUNT, GROUP, LOCAL, SIZE, 
 from shaderlint.findings import Label, Size
 from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
+from shaderlint.targets.wording import size_text
 
 Point = tuple[int, int, int]
 LOCAL_IDS = tuple(map(thread_id, LOCAL))
@@ -93,7 +94,7 @@ class Scene:
 
     @property
     def size_text(self) -> str:
-        return "×".join("?" if extent is None else str(extent) for extent in self.size)
+        return size_text(self.size)
 
     @property
     def size_label(self) -> Label:

@@ -9,6 +9,7 @@ from shaderlint.analysis.cover import footprint
 from shaderlint.analysis.facts import Run
 from shaderlint.analysis.symbolic.division import Reading, leaves, readings
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.fits import Extent, Fit, close, fits
 from shaderlint.rules.support.ways import ways
 
@@ -52,16 +53,11 @@ def swapped_grid(run: Run) -> SwappedGrid | None:
         for count, blocks in zip(counts, size, strict=True):
             for reading in readings(blocks)[:1]:
                 if reading.divides and reading.divisor.value == count.value != 1:
-                    if any(other.divides for other in readings(count)) or _is_clamped(blocks):
+                    is_clamped = uncast(blocks).op == "min"
+                    if any(other.divides for other in readings(count)) or is_clamped:
                         return None
                     return SwappedGrid(threads, blocks, reading)
     return None
-
-
-def _is_clamped(blocks: Term) -> bool:
-    while blocks.op in ("named", "cast"):
-        blocks = blocks.args[0]
-    return blocks.op == "min"
 
 
 def swapped_axes(run: Run) -> SwappedAxes | None:

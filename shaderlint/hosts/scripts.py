@@ -1,4 +1,4 @@
-"""How JavaScript, Rust, Python and GDScript, and their GPU libraries, hand a shader along."""
+"""How script hosts, Rust and run-time compilers such as NVRTC hand a shader along."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ FILLERS = _words(
     " hipModuleLoadData hipModuleGetFunction"
 )
 """Functions that make one of their arguments from the others."""
-READS_FIRST = _words("nvrtcGetPTX nvrtcGetCUBIN hiprtcGetCode")
+FILLS_SECOND_ARGUMENT = _words("nvrtcGetPTX nvrtcGetCUBIN hiprtcGetCode")
 """Those of them that fill in their second argument, not their first."""
 
 DRIVER_LOOKUPS = _words("cuModuleGetFunction hipModuleGetFunction")

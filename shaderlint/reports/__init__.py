@@ -1,4 +1,4 @@
-"""One module for each output format. Each has `render(report, view) -> str`."""
+"""What the commands print. Each of `FORMATS` is a module with `render(report, view) -> str`."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from shaderlint.syntax import ir
 
 
 def variable_at(ev: HostEvaluator, access: Expr, path: Path) -> tuple[Variable, Path] | None:
-    """The variable that a name or member reads, and the path in it. None for another's member."""
+    """The variable that an access reads, and the path in it. None for a member of some value."""
     node, frame = access.node, access.frame
     if isinstance(node, ir.Member) and root_of(node) is not node:
         variable = ev.qualified(access)

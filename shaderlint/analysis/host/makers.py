@@ -248,7 +248,8 @@ class Makers:
         name, arguments = callee_name(call.node), [call.at(a) for a in call.node.arguments]
         if name == "data" and (reader := _reader_into(call)):
             return [Made(reader, (), held)]
-        if name in scripts.FILLERS and passed.position == (name in scripts.READS_FIRST):
+        filled = 1 if name in scripts.FILLS_SECOND_ARGUMENT else 0
+        if name in scripts.FILLERS and passed.position == filled:
             is_attach = name == "glAttachShader"
             earlier = self.of_source(passed.previous(), at, held) if is_attach else []
             return [Made(call, (), held), *earlier]
@@ -304,7 +305,7 @@ class Makers:
 def _reader_into(buffer: Expr) -> Expr | None:
     """The call that fills in a container through its `data()`."""
     for node in buffer.step.code.node.walk():
-        if isinstance(node, ir.Call) and callee_name(node) in scripts.READS_FIRST:
+        if isinstance(node, ir.Call) and callee_name(node) in scripts.FILLS_SECOND_ARGUMENT:
             if node.arguments[-1:] == (buffer.node,):
                 return buffer.at(node)
     return None

@@ -17,6 +17,7 @@ from shaderlint.analysis.evaluator.frames import (
 )
 from shaderlint.analysis.evaluator.reaching import Reaching
 from shaderlint.analysis.evaluator.writes import Write
+from shaderlint.analysis.host.call_parts import receiver_of
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.hosts.dispatches import BIND_CALLS, BindCall, is_api_source
 from shaderlint.hosts.loading import BINDER_NAME
@@ -67,8 +68,8 @@ def list_of(call: Expr) -> str:
     """The command list that one of an API's calls records into, as it is written."""
     node = call.node
     assert isinstance(node, ir.Call)
-    if isinstance(node.callee, ir.Member):
-        return call.at(node.callee.base).text
+    if receiver := receiver_of(call):
+        return receiver.text
     return call.at(node.arguments[0]).text if node.arguments[1:] else ""
 
 

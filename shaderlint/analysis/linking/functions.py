@@ -29,7 +29,10 @@ def link_function(ev: HostEvaluator, site: Site) -> Linking:
     assert isinstance(node, (ir.Launch, ir.Call))
     callee = site.argument(site.row.shader)
     if site.row is CHEVRONS:
-        callee = site.call.at(node.callee.base if isinstance(node, ir.Call) else node.callee)  # type: ignore[attr-defined]
+        named = node.callee
+        if isinstance(node, ir.Call) and isinstance(named, ir.Index):
+            named = named.base  # Numba's `kernel[grid, block](…)`
+        callee = site.call.at(named)
     if callee is None:
         return Linking(unlinked="the launch names no kernel")
     search = _Search(ev)

@@ -1,0 +1,1 @@
+"""WGSL, with the preprocessors and imports that projects add to it."""

@@ -123,7 +123,7 @@ class Bench:
 
     def run_cold(self, folder: Path) -> Cost:
         """With an empty cache, which the run fills."""
-        for kind in ("results", "words", "run"):
+        for kind in ("results", "newresults", "words", "folders", "run"):
             for entry in (self.scratch / "cache").glob(f"shaderlint/{kind}-*"):
                 entry.unlink()
         return self.run(*SHADERLINT, *EVERYTHING, "--jobs", "1", folder=folder)

@@ -118,6 +118,7 @@ class Run:
         runner = Runner(self._options.cache, self._options.jobs, self._progress)
         self._runners.append(runner)
         workspace = Workspace(config_for(project, paths, self._options), runner.analyse)
+        runner.prepare(workspace.db)
         for path, text in self._buffers.items():
             if is_under(path, project.root):
                 workspace.set_overlay(path, text)

@@ -28,10 +28,6 @@ def launched_at(db: Database, path: str, number: int) -> Launched:
     return Launched(_dispatch_at(db, path, number), tuple(filter(None, runs)))
 
 
-def dispatches_in(db: Database, path: str) -> list[Launched]:
-    return [launched_at(db, path, n) for n in range(len(launches_in(db, path).launches))]
-
-
 @query
 def _unpacker(db: Database, path: str) -> Unpacker:
     return Unpacker(launches_in(db, path).terms, path)

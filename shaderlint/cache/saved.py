@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from shaderlint.cache.contents import Contents, digest
+from shaderlint.cache.journal import Journal
 from shaderlint.cache.stamps import Entry
 from shaderlint.cache.store import RESULT, Store
 from shaderlint.queries import Database
@@ -22,13 +23,18 @@ class Saved:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._results = Entry("results", db.settings)
+        self._results = Journal("results", db.settings)
         settings = db.settings
         self._words = Entry("words", (settings.root, settings.read, settings.extensions))
-        loaded = _parts(self._results.load(), dict, dict, bytes, dict)
-        self._seen, records, self._listed, self._changed_words = loaded or ({}, {}, b"", {})
+        records, beside = self._results.load()
+        self._seen, self._listed, self._changed_words = _parts(beside, dict, bytes, dict) or (
+            {},
+            b"",
+            {},
+        )
         self.store = Store(db, Contents(self._seen), records)
         self._has_words = self._load_words()
+        self.store.take_over()
 
     def _load_words(self) -> bool:
         digest_now = self.store.contents.digest_now
@@ -82,7 +88,7 @@ class Saved:
             self._words.save((digests, current_index(self._db).pack()))
             self._has_words = True
         changed = current_index(self._db).changed_words()
-        self._results.save((seen, store.current, self._listing(), changed))
+        self._results.save(store.current, (seen, self._listing(), changed))
 
 
 def _parts(data: object, *kinds: type) -> tuple[Any, ...] | None:

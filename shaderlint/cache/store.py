@@ -10,7 +10,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from shaderlint.cache import plain
@@ -82,6 +83,26 @@ class Store:
         self.current, self._unchanged, self._failed, self._recalled = {}, {}, set(), set()
         return recalled
 
+    def take_over(self) -> None:
+        """Accept at once each earlier record that no changed input lies behind."""
+        earlier = self.earlier
+        doubted = set(chain.from_iterable(map(itemgetter(2), earlier.values()))) - earlier.keys()
+        for name, (kind, value, _) in earlier.items():
+            if value == UNKNOWN or (kind in (FILE, INPUT) and not self._verdict(name)):
+                doubted.add(name)
+        trusted = {name: record for name, record in earlier.items() if name not in doubted}
+        while doubted:
+            reached, doubted = doubted, set()
+            # Records mostly follow what they read, so few rounds are needed.
+            for name, record in trusted.items():
+                if not reached.isdisjoint(record[2]):
+                    reached.add(name)
+                    doubted.add(name)
+            for name in doubted:
+                del trusted[name]
+        self.current.update(trusted)
+        self._unchanged.update(dict.fromkeys(trusted, True))
+
     def holds(self, name: bytes) -> bool:
         if name in self.current:
             return self.current[name][1] != UNKNOWN
@@ -104,15 +125,17 @@ class Store:
             self._spared = None
 
     def _reads_hold(self, name: bytes, record: Record) -> bool:
-        unchanged = self._unchanged
         for read in record[2]:
-            verdict = unchanged.get(read)
-            if verdict is None:
-                verdict = unchanged[read] = self._is_unchanged(read)
-            if not verdict:
+            if not self._verdict(read):
                 return False
         self.current[name] = record
         return True
+
+    def _verdict(self, name: bytes) -> bool:
+        verdict = self._unchanged.get(name)
+        if verdict is None:
+            verdict = self._unchanged[name] = self._is_unchanged(name)
+        return verdict
 
     def _is_unchanged(self, name: bytes) -> bool:
         record = self.earlier.get(name)

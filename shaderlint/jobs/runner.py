@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from shaderlint.cache import plain
 from shaderlint.cache.contents import Contents
+from shaderlint.cache.folders import SavedFolders
 from shaderlint.cache.saved import Saved
 from shaderlint.cache.store import Store
 from shaderlint.findings import Analysis
 from shaderlint.jobs.steps import Stepper
 from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database, Key, key_for
+from shaderlint.source.walk import FolderMemory
 
 if TYPE_CHECKING:
     from shaderlint.checks.project import Step
@@ -37,9 +39,15 @@ class Runner:
         self._jobs = jobs
         self._progress = progress
         self._saved: Saved | None = None
+        self._folders: SavedFolders | None = None
         self._pool: Pool | None = None
         self._analysis = Analysis()
         self._done = self._total = 0
+
+    def prepare(self, db: Database) -> None:
+        """Before the project is listed."""
+        if self._use_cache:
+            self._folders = db.lasting[FolderMemory] = SavedFolders(db.settings)
 
     def analyse(self, db: Database) -> Analysis:
         allow_deep_recursion()
@@ -66,6 +74,8 @@ class Runner:
         is_sound = not any("MemoryError" in each.message for each in self._analysis.problems)
         if self._saved and is_sound:
             self._saved.save()
+        if self._folders:
+            self._folders.save()
 
     @on_roomy_stack
     def _take_steps(self, store: Store) -> None:

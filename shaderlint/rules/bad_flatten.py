@@ -40,12 +40,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shaderlint.analysis.facts import Usage
-from shaderlint.analysis.symbolic.rewrite import subterms
+from shaderlint.analysis.symbolic.rewrite import subterms, uncast
 from shaderlint.analysis.symbolic.terms import AXES
 from shaderlint.findings import Finding, Fix, Label
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.collisions import Collision, collisions
-from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.mixed import mixed_indices
 from shaderlint.rules.support.origins import call_labels, change_axis
 from shaderlint.rules.support.strides import SwappedStride, swapped_strides

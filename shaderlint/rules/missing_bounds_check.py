@@ -52,12 +52,11 @@ from shaderlint.analysis.cover import Coordinate, Guard
 from shaderlint.analysis.facts import Dispatch, Run
 from shaderlint.analysis.symbolic.division import Reading, leaves
 from shaderlint.analysis.symbolic.render import number
-from shaderlint.analysis.symbolic.rewrite import bare, subterms
+from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL, MURKY, Term, thread_id
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.fits import Fit, fits
 from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.naming import names_agree

@@ -54,13 +54,12 @@ from shaderlint.analysis.facts import Dispatch, Run
 from shaderlint.analysis.symbolic.arithmetic import INTEGERS
 from shaderlint.analysis.symbolic.division import Reading, leaves, rounds_up
 from shaderlint.analysis.symbolic.render import number, render
-from shaderlint.analysis.symbolic.rewrite import bare, subterms
+from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.analysis.symbolic.sampling import evaluate
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.findings import Edit, Finding, Fix
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.edits import in_statement_at, round_up
-from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.fits import Extent, Fit, close, fits
 from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.reporting import (

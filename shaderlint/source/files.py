@@ -10,7 +10,7 @@ from shaderlint.source.decoding import BINARY, Unreadable, decode, read_bytes
 from shaderlint.source.paths import extension_of, name_of
 from shaderlint.source.patterns import matches
 from shaderlint.source.text import SourceText
-from shaderlint.source.walk import Listing, walk
+from shaderlint.source.walk import FolderMemory, Listing, walk
 
 
 @query
@@ -38,7 +38,7 @@ def is_file(db: Database, path: str) -> bool:
 
 @query
 def disk_listing(db: Database) -> Listing:
-    return walk(db.settings)
+    return walk(db.settings, db.lasting.pop(FolderMemory, None))
 
 
 @query

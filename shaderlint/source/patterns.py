@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Sequence
 from fnmatch import translate
 from functools import lru_cache
 from operator import call, methodcaller
@@ -29,7 +30,8 @@ class Patterns:
     against only the few that could match it.
     """
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.checksum = zlib.crc32(ascii(lines).encode())
         self._by_name: dict[str, list[_Pattern]] = {}
         self._by_extension: dict[str, list[_Pattern]] = {}
         self._by_start: dict[str, list[_Pattern]] = {}

@@ -36,14 +36,34 @@ class Listing(NamedTuple):
     """The folders, ignore files and links that the listing rests on."""
 
 
-def walk(settings: Settings) -> Listing:
+class Folder(NamedTuple):
+    """The names in one folder that are not left out."""
+
+    files: list[str]
+    folders: list[str]
+    links: list[str]
+    has_ignore_file: bool
+
+
+class FolderMemory:
+    """Remembers nothing. The cache has one that spares the listing of unchanged folders."""
+
+    def recall(self, folder: str) -> tuple[Folder, int] | None:
+        """What the folder held, if that has not changed, and the `rules` that it was listed by."""
+        return None
+
+    def keep(self, folder: str, held: Folder, rules: int) -> None:
+        return None
+
+
+def walk(settings: Settings, memory: FolderMemory | None = None) -> Listing:
     """Every file under `settings.read`. Links to folders are not followed, so none can loop."""
     files: set[str] = set()
     refused: dict[str, str] = {}
     consulted: list[str] = []
     for start in settings.read or (settings.root,):
         if os.path.isdir(start):
-            _walk_folder(start, settings, files, refused, consulted)
+            _walk_folder(start, settings, memory or FolderMemory(), files, refused, consulted)
         elif os.path.lexists(start) and not matches(settings.exclude, settings.root, start):
             files.add(start)
     return Listing(tuple(sorted(files)), tuple(sorted(refused.items())), tuple(consulted))
@@ -73,7 +93,12 @@ def is_walked(path: str, root: str) -> bool:
 
 
 def _walk_folder(
-    start: str, settings: Settings, files: set[str], refused: dict[str, str], consulted: list[str]
+    start: str,
+    settings: Settings,
+    memory: FolderMemory,
+    files: set[str],
+    refused: dict[str, str],
+    consulted: list[str],
 ) -> None:
     if matches(settings.exclude, settings.root, start + "/."):
         return
@@ -84,31 +109,57 @@ def _walk_folder(
     top = start.rstrip("/")
     pending = [(top, _ignores_above(start))]
     while pending:
-        folder, ignores = pending.pop()
+        folder, outer = pending.pop()
         consulted.append(folder or "/")
-        try:
-            with os.scandir(folder + "/") as scan:
-                entries = {entry.name: entry for entry in scan}
-        except OSError as error:
-            refused[folder] = error.strerror or "cannot be listed"
-            continue
-        if folder != top and not _MARKS_OF_GENERATED.isdisjoint(entries):
-            continue
-        if ".gitignore" in entries:
-            consulted.append(f"{folder}/.gitignore")
-            ignores = _with_ignore_file(ignores, folder, ".gitignore")
-        for name, entry in entries.items():
-            path = f"{folder}/{name}"
-            is_folder = entry.is_dir(follow_symlinks=False)
-            if _is_ignored(ignores, path, is_folder) or _is_ignored(excludes, path, is_folder):
+        held, rules = memory.recall(folder) or (None, 0)
+        ignores = _with_own_ignores(outer, folder, held)
+        if held is None or rules != _fingerprint(ignores):
+            try:
+                held = _listed(folder, outer, excludes, folder == top)
+            except OSError as error:
+                refused[folder] = error.strerror or "cannot be listed"
                 continue
-            if not is_folder:
-                if entry.is_symlink():
-                    consulted.append(path)
-                if entry.is_file(follow_symlinks=False) or os.path.isfile(path):
-                    files.add(path)
-            elif name not in _NEVER_ENTERED and _GENERATED_BESIDE.get(name) not in entries:
-                pending.append((path, ignores))
+            ignores = _with_own_ignores(outer, folder, held)
+            memory.keep(folder, held, _fingerprint(ignores))
+        inside = folder + "/"
+        if held.has_ignore_file:
+            consulted.append(inside + ".gitignore")
+        files.update([inside + name for name in held.files])
+        pending += [(inside + name, ignores) for name in held.folders]
+        for name in held.links:
+            consulted.append(inside + name)
+            if os.path.isfile(inside + name):
+                files.add(inside + name)
+
+
+def _listed(folder: str, ignores: _Ignores, excludes: _Ignores, is_top: bool) -> Folder:
+    with os.scandir(folder + "/") as scan:
+        entries = {entry.name: entry for entry in scan}
+    if not is_top and not _MARKS_OF_GENERATED.isdisjoint(entries):
+        return Folder([], [], [], False)
+    held = Folder([], [], [], ".gitignore" in entries)
+    ignores = _with_own_ignores(ignores, folder, held)
+    for name, entry in entries.items():
+        path, is_folder = f"{folder}/{name}", entry.is_dir(follow_symlinks=False)
+        if _is_ignored(ignores, path, is_folder) or _is_ignored(excludes, path, is_folder):
+            continue
+        if entry.is_file(follow_symlinks=False):
+            held.files.append(name)
+        elif entry.is_symlink():
+            held.links.append(name)
+        elif is_folder and name not in _NEVER_ENTERED:
+            if _GENERATED_BESIDE.get(name) not in entries:
+                held.folders.append(name)
+    return held
+
+
+def _with_own_ignores(ignores: _Ignores, folder: str, held: Folder | None) -> _Ignores:
+    has_own = held is not None and held.has_ignore_file
+    return _with_ignore_file(ignores, folder, ".gitignore") if has_own else ignores
+
+
+def _fingerprint(ignores: _Ignores) -> int:
+    return hash(tuple([(prefix, patterns.checksum) for prefix, patterns in ignores]))
 
 
 def _is_ignored(ignores: _Ignores, path: str, is_folder: bool) -> bool:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from shaderlint.cache import contents, stamps
+from shaderlint.cache import contents, folders, stamps
 from shaderlint.checks import hosts, kernels
 from shaderlint.jobs import pool, steps
+from shaderlint.source import walk
 from tests.cli.samples import ROUNDED_DOWN, ROUNDED_UP, lone_kernel, unity
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -43,7 +44,8 @@ def outcome(report):
 @pytest.fixture
 def settled(monkeypatch):
     """Trust a stamp at once. Every write in these tests moves its file's modification time."""
-    monkeypatch.setattr(contents, "now", lambda: stamps.now() + 10**10)
+    for module in contents, folders:
+        monkeypatch.setattr(module, "now", lambda: stamps.now() + 10**10)
 
 
 @pytest.fixture
@@ -111,6 +113,20 @@ def test_a_word_that_comes_and_goes_is_seen_without_a_new_index(project, settled
         project({"a.cpp": text, "b.cpp": launching})
         rules = [rule for rule, _, _ in project.findings(cache=True)]
         assert rules == ["empty-dispatch"] * (1 + (text == launching))
+
+
+def test_only_changed_folders_are_listed_again(project, settled, monkeypatch):
+    project(unity() | {"more/a.hlsl": lone_kernel(2048), ".gitignore": "x\n"}).lint(cache=True)
+    listed, original = [], walk._listed
+
+    def spy(folder, *rest):
+        listed.append(os.path.basename(folder))
+        return original(folder, *rest)
+
+    monkeypatch.setattr(walk, "_listed", spy)
+    assert len(project({"more/b.hlsl": lone_kernel(2048)}).findings(cache=True)) == 2
+    assert listed == ["more"]
+    assert len(project({".gitignore": "a.hlsl\n"}).findings(cache=True)) == 1
 
 
 def test_a_common_word_in_one_more_file_does_not_wake_the_hosts(project, settled, analysed):

@@ -3,7 +3,7 @@
 import pytest
 
 from shaderlint.analysis.facts import constants
-from shaderlint.analysis.runs import dispatches_in
+from tests.linking.launched import dispatches_in
 
 BIND = "vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, {}); vkCmdDispatch(cmd, 4, 1, 1);"
 

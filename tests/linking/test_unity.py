@@ -313,7 +313,7 @@ uint2 Size;
 
 
 def run_of(project, body):
-    from shaderlint.analysis.runs import dispatches_in
+    from tests.linking.launched import dispatches_in
 
     files = {"Assets/Resources/Blur.compute": FILL, "Assets/Effect.cs": script(LOAD + body)}
     (launched,) = dispatches_in(project(files).database(), project.path("Assets/Effect.cs"))

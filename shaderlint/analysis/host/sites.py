@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from shaderlint.analysis.evaluator.frames import Expr, Point, callee_name
 from shaderlint.analysis.evaluator.types import UNKNOWN
+from shaderlint.analysis.host.call_parts import calls_above
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.launchers import (
     PREPARED_CALLS,
@@ -46,10 +47,7 @@ class Site(NamedTuple):
     @property
     def chain(self) -> list[Expr]:
         """The call, and then each call of a wrapper above it."""
-        calls = [self.call]
-        while (above := calls[-1].frame.call) is not None:
-            calls.append(above)
-        return calls
+        return [self.call, *calls_above(self.call.frame)]
 
     def branches(self, ev: HostEvaluator) -> list[Term]:
         """What the branches around the call, and around its wrappers' calls, say."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shaderlint.analysis.symbolic.arithmetic import INTEGERS, Value
 from shaderlint.analysis.symbolic.division import readings, rounds_up
+from shaderlint.analysis.symbolic.rewrite import uncast
 from shaderlint.analysis.symbolic.terms import AXES, COUNT, GROUP, LOCAL, SIZE, Term
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / // %")
@@ -24,7 +25,7 @@ def render(term: Term) -> str:
     """A count shows its arithmetic, even where a variable holds it; its extent shows its name."""
     if term.value is not None:
         return number(term.value)
-    inner = _unwrapped(term)
+    inner = uncast(term)
     divided = any(reading.divides for reading in readings(inner))
     text = _text(inner if divided or inner.op == "select" else term, 0)[0]
     return text if len(text) <= _LONGEST else _shortened(name_of(term))
@@ -41,12 +42,6 @@ def number(value: Value) -> str:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
-
-
-def _unwrapped(term: Term) -> Term:
-    while term.op in ("named", "cast"):
-        term = term.args[0]
-    return term
 
 
 def _text(term: Term, depth: int) -> tuple[str, int]:
@@ -81,7 +76,7 @@ def _text(term: Term, depth: int) -> tuple[str, int]:
         level = _PRECEDENCE[op]
         left, right = _operand(args[0], level, depth), _operand(args[1], level + 1, depth)
         return f"{left} {op} {right}", level
-    if op in ("ceil", "floor") and _unwrapped(args[0]).kind in INTEGERS:
+    if op in ("ceil", "floor") and uncast(args[0]).kind in INTEGERS:
         # Showing a rounding that does nothing would pass a truncated count off as rounded up.
         return _text(args[0], depth)
     listed = ", ".join(_text(arg, depth + 1)[0] for arg in args)

@@ -42,6 +42,13 @@ def bare(term: Term) -> Term:
     return term
 
 
+def uncast(term: Term) -> Term:
+    """The value under any names and casts."""
+    while term.op in ("named", "cast"):
+        term = term.args[0]
+    return term
+
+
 class Rewriter:
     """Replaces, from the top down, each part for which a function or a table gives a term."""
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from shaderlint.analysis.facts import Access, Condition, Usage
 from shaderlint.analysis.symbolic.polynomial import polynomial
-from shaderlint.analysis.symbolic.rewrite import subterms
+from shaderlint.analysis.symbolic.rewrite import subterms, uncast
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler, spread
 from shaderlint.analysis.symbolic.terms import (
     ANY_GROUP,
@@ -26,7 +26,7 @@ from shaderlint.analysis.symbolic.terms import (
     SIZE,
     Term,
 )
-from shaderlint.rules.support.effects import ids_of, parts_with, plain_writes, uncast, upper_bound
+from shaderlint.rules.support.effects import ids_of, parts_with, plain_writes, upper_bound
 from shaderlint.rules.support.scenes import (
     GROUP_IDS,
     LOCAL_IDS,

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from shaderlint.analysis.symbolic.division import Reading
-from shaderlint.analysis.symbolic.rewrite import bare, subterms
+from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.analysis.symbolic.terms import Origin, Term
 from shaderlint.findings import Edit
-from shaderlint.rules.support.effects import uncast
 from shaderlint.source.place import Place
 from shaderlint.syntax.ir import Binary, Name, Number
 

@@ -46,13 +46,6 @@ def parts_with(ids: int, terms: Iterable[Term], seen: set[int] | None = None) ->
             pending.extend(reversed(term.args))
 
 
-def uncast(term: Term) -> Term:
-    """The value under any names and casts."""
-    while term.op in ("named", "cast"):
-        term = term.args[0]
-    return term
-
-
 def upper_bound(condition: Term) -> tuple[Term, Term] | None:
     """Reads a condition as `position < extent`, where only the position differs between threads."""
     condition = bare(condition)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from shaderlint.analysis.facts import Dispatch, Kernel, Run, SharedVariable, Triple
 from shaderlint.analysis.symbolic.division import readings
+from shaderlint.analysis.symbolic.rewrite import uncast
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.findings import Level
 from shaderlint.rules.context import Context
-from shaderlint.rules.support.effects import uncast
 from shaderlint.targets import Target
 from shaderlint.targets.model import Figure
 

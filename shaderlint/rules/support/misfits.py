@@ -9,9 +9,8 @@ from shaderlint.analysis.cover import Coordinate
 from shaderlint.analysis.facts import Run, remembered
 from shaderlint.analysis.symbolic.arithmetic import FLOATS, Value
 from shaderlint.analysis.symbolic.division import Reading
-from shaderlint.analysis.symbolic.rewrite import subterms
+from shaderlint.analysis.symbolic.rewrite import subterms, uncast
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL, Origin, Term, apply
-from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.fits import Fit, Tie, close, comparable, fits
 from shaderlint.rules.support.naming import counts_elements, counts_items_of
 

@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 
 from shaderlint.analysis.symbolic.division import leaves
-from shaderlint.analysis.symbolic.rewrite import bare, subterms
+from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.analysis.symbolic.terms import Term
-from shaderlint.rules.support.effects import uncast
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _OF_GROUPS = frozenset(

@@ -8,11 +8,10 @@ from shaderlint.analysis.facts import Dispatch
 from shaderlint.analysis.symbolic.arithmetic import Value
 from shaderlint.analysis.symbolic.division import Reading, leaves, readings
 from shaderlint.analysis.symbolic.render import name_of, number
-from shaderlint.analysis.symbolic.rewrite import bare, subterms
+from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler, spread
 from shaderlint.analysis.symbolic.terms import Term, conjuncts
 from shaderlint.lazy import lazy
-from shaderlint.rules.support.effects import uncast
 from shaderlint.rules.support.naming import variable_name
 from shaderlint.rules.support.ways import Way
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from shaderlint.analysis.device.kernels import (
     EntryKey,
+    FunctionKey,
     KernelKey,
     embedded_functions,
     ids_read_by,
     kernel_at,
     kernel_functions,
+    name_place_of,
 )
 from shaderlint.analysis.embedded.hosts import hosts_with_shaders, shaders_in
 from shaderlint.analysis.facts import Kernel, Run, Usage
@@ -137,6 +139,8 @@ def usages_in(db: Database, root: str) -> tuple[Usage, ...]:
     # A text that the host puts together is known better than the piece that was found alone.
     assembled = {k.name_place for key, k, _ in groups.values() if _is_embedded(key)}
     for key in _declared(db, root):
+        if isinstance(key, FunctionKey) and name_place_of(db, key) in groups:
+            continue
         kernel = kernel_at(db, key)
         if kernel and kernel.entry in compiled:
             continue

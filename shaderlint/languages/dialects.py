@@ -30,7 +30,11 @@ DIALECTS = {
     "rust": Dialect(explicit_this=True, tail_returns=True, declares_in_values=True),
     "gdscript": Dialect(shares_objects=True),
     "javascript": Dialect(
-        float_division=True, script=True, explicit_this=True, shares_objects=True
+        float_division=True,
+        script=True,
+        explicit_this=True,
+        shares_objects=True,
+        declares_in_values=True,
     ),
     "python": Dialect(
         float_division=True,

@@ -17,6 +17,7 @@ from shaderlint.languages.entries import EntryPoint, SizeDeclaration
 from shaderlint.languages.shaders import read_shader
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
+from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Embedded, Function, ShaderSource
 from shaderlint.syntax.ir import Number
@@ -79,6 +80,12 @@ def root_of(db: Database, key: KernelKey) -> str:
         return key.source.path
     found = _function(db, key)
     return found.definition.path if found else key.unit
+
+
+def name_place_of(db: Database, key: FunctionKey) -> Place | None:
+    """The `name_place` of a kernel, without reading it."""
+    found = _function(db, key)
+    return found.definition.place if found else None
 
 
 @query

@@ -12,6 +12,7 @@ from shaderlint.syntax import ir
 END_OF_STATEMENT = 1 << 30
 _STARTS_EXPRESSION = frozenset({"(", ".", "->", "=", "[", "+=", "-=", "*=", "/=", "++", "<<<"})
 _DECLARING_WORDS = frozenset({"let", "var", "const", "auto", "out", "using"})
+_BEFORE_NEXT_DECLARATOR = frozenset({",", "*", "&", "&&"})
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _make = tuple.__new__
 
@@ -76,18 +77,20 @@ def _may_declare(texts: Sequence[str], name: str, in_values: bool) -> bool:
         return False
     if texts[1] in _STARTS_EXPRESSION and _DECLARING_WORDS.isdisjoint(texts):
         return False
-    at = -1
+    at, first_value = -1, texts.index("=") if "=" in texts else len(texts)
     for _ in range(texts.count(name)):
         at = texts.index(name, at + 1)
         if at + 1 == len(texts) or texts[at + 1] not in (".", "->"):
-            if in_values or texts[at - 1].isidentifier() or not _is_in_value(texts, at):
+            if in_values or at < first_value or texts[at - 1].isidentifier():
+                return True
+            if texts[at - 1] in _BEFORE_NEXT_DECLARATOR and not _is_in_value(texts, at):
                 return True
     return False
 
 
 def _is_in_value(texts: Sequence[str], at: int) -> bool:
-    if "=" not in texts[:at]:
-        return False
+    if "," not in texts[:at]:
+        return True
     depth, is_value = 0, False
     for text in texts[:at]:
         depth += _NESTING.get(text, 0)

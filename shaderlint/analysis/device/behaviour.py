@@ -85,7 +85,11 @@ class _Walk:
         node = expr.node
         if type(node) is ir.Number:
             return
-        if type(node) is ir.Binary:
+        if type(node) is ir.Name:
+            self._record(expr, self._ev.memory.locate(expr), mode, stored)
+            if survey.word_traits(node.name) & survey.IDS:
+                self._ev.whole(expr)
+        elif type(node) is ir.Binary:
             self._expression(expr.at(node.left), "read")
             self._expression(expr.at(node.right), "read")
         elif isinstance(node, ir.Assign):
@@ -98,7 +102,7 @@ class _Walk:
             self._ev.memory.shared[node.name] = Local(node.name, expr.frame, expr.step, node)
         elif isinstance(node, ir.Unary) and node.operator == "&" and mode == "read":
             self._indices(expr.at(node.operand))
-        elif isinstance(node, (ir.Index, ir.Member, ir.Name)) or _dereferences(node):
+        elif isinstance(node, (ir.Index, ir.Member)) or _dereferences(node):
             self._record(expr, self._ev.memory.locate(expr), mode, stored)
             self._indices(expr)
         else:

@@ -131,7 +131,7 @@ class Memory:
         return outer._replace(type=inner, indices=(*outer.indices, *coordinates))
 
     def coordinates(self, index: Expr, into: Location) -> list[Term]:
-        width = self._ev.types.of(index).width
+        width = 1 if index.frame.unit.language == "cpp" else self._ev.types.of(index).width
         if into.resource.kind == "image":
             name = into.type.name.lower()
             rank = next((n for n in (1, 2, 3) if f"{n}d" in name), 0)

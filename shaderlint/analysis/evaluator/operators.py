@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
 
 _SPELT_OTHERWISE = {"**": "pow", ">>>": ">>", "===": "==", "!==": "!="}
+_OF_STRINGS = frozenset({"+", "%", "/", "<<"})
 
 
 def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
@@ -44,7 +45,8 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
         return apply(operator, ev.truth(left), ev.truth(right), origin=origin)
     if operator == "??":
         return ev.value(right if ev.is_absent(left) else left, path)
-    if operator not in OPERATORS or ev.types.of(expr) is STRING:
+    may_join = ev.has_strings and operator in _OF_STRINGS
+    if operator not in OPERATORS or (may_join and ev.types.of(expr) is STRING):
         return ev.unfollowed(expr, path)
     a, b = ev.component(left, path), ev.component(right, path)
     if special := special_binary(expr, node.operator, a, b):
@@ -83,7 +85,8 @@ def converted_by_cast(ev: Evaluator, expr: Expr, node: ir.Cast, path: Path) -> T
 
 def conditional(ev: Evaluator, expr: Expr, node: ir.Conditional, path: Path) -> Term:
     test = expr.at(node.condition)
-    holds = ev.value(test, path) if ev.types.of(test).width > 1 else ev.truth(test)
+    is_vector = expr.frame.dialect.shader and ev.types.of(test).width > 1
+    holds = ev.value(test, path) if is_vector else ev.truth(test)
     if holds.value is not None:
         taken, other = (node.then, node.otherwise)[:: 1 if holds.value else -1]
         term = ev.component(expr.at(taken), path)

@@ -62,6 +62,7 @@ class Evaluator(ABC):
 
     max_weight = limits.MAX_KERNEL_TERM
     max_steps = limits.MAX_EVALUATION_STEPS
+    has_strings = False
 
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -217,7 +218,8 @@ class Evaluator(ABC):
             if COMPONENTS.get(path[0]):
                 return ONE
             return cast(self.value(expr), "uint")
-        if to.width == 1 and not path and self.types.of(expr).width > 1:
+        may_truncate = to.width == 1 and not path and expr.frame.dialect.shader
+        if may_truncate and self.types.of(expr).width > 1:
             path = ("x",)
         term = self.component(expr, path)
         part = self.types.part(to, path)

@@ -51,6 +51,7 @@ def _compares_numbers(texts: Sequence[str]) -> bool:
 class HostEvaluator(Evaluator):
     max_weight = MAX_HOST_TERM
     max_steps = MAX_DISPATCH_STEPS
+    has_strings = True
 
     def __init__(self, db: Database) -> None:
         super().__init__(db)

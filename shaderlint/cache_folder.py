@@ -41,15 +41,15 @@ def read_cached(name: str) -> bytes | None:
     return content if checksum == _checksum(content) else None
 
 
-def write_cached(name: str, content: bytes) -> None:
-    """Store bytes so that a reader sees all of them or none."""
+def write_cached(name: str, *pieces: bytes) -> None:
+    """Store bytes so that a reader sees all of them or none. Joining large pieces costs memory."""
     folder = cache_folder()
     if folder is None:
         return
     draft = os.path.join(folder, f"{name}.{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            file.write(_checksum(content) + content)
+            file.writelines((_checksum(*pieces), *pieces))
         os.replace(draft, os.path.join(folder, name))
     except OSError:
         pass
@@ -78,5 +78,8 @@ def _remove(path: str) -> None:
         return
 
 
-def _checksum(content: bytes) -> bytes:
-    return zlib.crc32(content, 1).to_bytes(_CHECKSUM_BYTES, "big")
+def _checksum(*pieces: bytes) -> bytes:
+    value = 1
+    for piece in pieces:
+        value = zlib.crc32(piece, value)
+    return value.to_bytes(_CHECKSUM_BYTES, "big")

@@ -70,7 +70,7 @@ class Entry:
             return None
 
     def save(self, data: object) -> None:
-        write_cached(self._name, self._heading + marshal.dumps(data))  # type: ignore[arg-type]
+        write_cached(self._name, self._heading, marshal.dumps(data))  # type: ignore[arg-type]
         prune_cached(f"{self._kind}-", _MOST_ENTRIES)
 
 

@@ -36,10 +36,11 @@ class Journal:
 
     def save(self, table: Table, beside: object) -> None:
         before = self._table
-        changed = {key: row for key, row in table.items() if before.get(key) != row}
+        changed = {k: row for k, row in table.items() if before.get(k) != row} if before else table
         removed = list(before.keys() - table.keys())
         if len(changed) + len(removed) < _MOST_CHANGED * len(before):
             self._changes.save((self._mark, changed, removed, beside))
         else:
-            self._mark, self._table = os.urandom(8), dict(table)
+            self._mark = os.urandom(8)
             self._whole.save((self._mark, table, beside))
+            self._table = dict(table)

@@ -10,8 +10,8 @@ from shaderlint.cache.store import Store
 from shaderlint.constants import note_includes
 from shaderlint.queries import Key
 
-MOST_BLOCKS = 4_500_000
-"""Live objects, about 450 MB of them, past which syntax and values are dropped."""
+MOST_BLOCKS = 5_200_000
+"""Live objects, about 550 MB of them, past which syntax and values are dropped."""
 _WORK_BETWEEN_RELEASES = 2
 """In units of the slowest step, which later steps may have to take again after each release."""
 

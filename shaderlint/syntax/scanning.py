@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from shaderlint.possessive import compile_possessive
 from shaderlint.syntax.code import Block, Code, If
 from shaderlint.syntax.definitions import Embedded
-from shaderlint.syntax.plain import TextTokens, match_brackets
+from shaderlint.syntax.text_tokens import TextTokens, match_brackets
 
 Token = tuple[str, int, int]
 """Its text, start and end."""

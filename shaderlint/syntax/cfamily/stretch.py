@@ -9,7 +9,7 @@ from shaderlint.source.place import Place
 from shaderlint.syntax.code import Code, Tokens
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.ir import Node
-from shaderlint.syntax.plain import PlainCode, match_brackets
+from shaderlint.syntax.text_tokens import PlainCode, match_brackets
 
 
 class Stretch(Tokens):

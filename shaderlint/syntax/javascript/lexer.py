@@ -6,8 +6,8 @@ import re
 
 from shaderlint.lazy import lazy
 from shaderlint.possessive import compile_possessive
-from shaderlint.syntax.plain import match_brackets
 from shaderlint.syntax.script.tokens import ClassifiedTokens, words
+from shaderlint.syntax.text_tokens import match_brackets
 
 _BEFORE_OPERAND = words(
     "return throw case do else in instanceof new typeof void delete await yield default"

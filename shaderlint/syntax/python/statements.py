@@ -11,12 +11,13 @@ from shaderlint.syntax import ir
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.lalr import too_deep
-from shaderlint.syntax.plain import PlainCode, PlainFunction
+from shaderlint.syntax.plain import PlainFunction
 from shaderlint.syntax.python.expressions import Lowering, Span, decorator_names
 from shaderlint.syntax.python.lexer import PythonTokens
 from shaderlint.syntax.python.parsing import Located, Offsets
 from shaderlint.syntax.script.outline import place_of_token, unparsed
 from shaderlint.syntax.script.tokens import MAX_NESTING
+from shaderlint.syntax.text_tokens import PlainCode
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 _Lower = Callable[[Lowering], ir.Node]

@@ -17,12 +17,13 @@ from shaderlint.lazy import lazy
 from shaderlint.syntax import ir
 from shaderlint.syntax.code import Block, Code, Statement
 from shaderlint.syntax.definitions import Import, Variable
-from shaderlint.syntax.plain import PlainCode, PlainRecord, PlainVariable
+from shaderlint.syntax.plain import PlainRecord, PlainVariable
 from shaderlint.syntax.python.expressions import Lowering, last_name, stored_names
 from shaderlint.syntax.python.lexer import PythonTokens
 from shaderlint.syntax.python.parsing import Offsets, chunks
 from shaderlint.syntax.python.statements import Def, Reader
 from shaderlint.syntax.script.outline import Outline, ScriptUnit, place_of_token, unparsed
+from shaderlint.syntax.text_tokens import PlainCode
 
 _ENUMS = frozenset({"Enum", "IntEnum", "IntFlag", "Flag", "StrEnum"})
 _ENUMERATOR = frozenset({"const", "enumerator"})

@@ -10,11 +10,11 @@ from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.ir import Node, Unparsed
 from shaderlint.syntax.lalr import Parser
-from shaderlint.syntax.plain import PlainCode
 from shaderlint.syntax.rust.builders import FORMATS, Builders
 from shaderlint.syntax.rust.lexer import is_label, is_name, is_string
 from shaderlint.syntax.rust.literals import captured_names
 from shaderlint.syntax.scanning import Bracketed
+from shaderlint.syntax.text_tokens import PlainCode
 
 STARTS = ("statement", "head", "field")
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.ir import Unparsed
-from shaderlint.syntax.plain import PlainCode
 from shaderlint.syntax.rust import extents
 from shaderlint.syntax.rust.builders import PANICS
 from shaderlint.syntax.rust.drafts import Draft
 from shaderlint.syntax.rust.expressions import JUMPS, Context, Range, is_lone_name
 from shaderlint.syntax.rust.lexer import is_binding, is_label, is_name
 from shaderlint.syntax.scanning import MAX_NESTING, Bracketed, if_chain
+from shaderlint.syntax.text_tokens import PlainCode
 
 _MAX_REPEATED_SUBJECT = 12
 _NOT_REPEATED = frozenset(("(", "}", "|", "||", "&&", "..", "..="))

@@ -9,8 +9,8 @@ from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.ir import Node
 from shaderlint.syntax.lalr import Parser
-from shaderlint.syntax.plain import PlainCode
 from shaderlint.syntax.script.tokens import ClassifiedTokens
+from shaderlint.syntax.text_tokens import PlainCode
 
 
 class Context(NamedTuple):

@@ -10,7 +10,8 @@ from shaderlint.source.place import Place
 from shaderlint.syntax.code import Block, Code
 from shaderlint.syntax.definitions import Definition, Function, Import, Variable
 from shaderlint.syntax.ir import Signature, Unparsed
-from shaderlint.syntax.plain import PlainCode, PlainFunction, PlainUnit, TextTokens
+from shaderlint.syntax.plain import PlainFunction, PlainUnit
+from shaderlint.syntax.text_tokens import PlainCode, TextTokens
 
 
 class ScriptUnit(PlainUnit):

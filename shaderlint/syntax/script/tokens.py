@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from shaderlint.source.place import Place
-from shaderlint.syntax.plain import TextTokens
+from shaderlint.syntax.text_tokens import TextTokens
 
 MAX_NESTING = 48
 """Blocks, or brackets in one statement. What lies deeper is `Unparsed`."""

@@ -8,8 +8,8 @@ from functools import cache
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.ir import Node
 from shaderlint.syntax.lalr import Parser
-from shaderlint.syntax.plain import PlainCode
 from shaderlint.syntax.scanning import Bracketed
+from shaderlint.syntax.text_tokens import PlainCode
 from shaderlint.syntax.wgsl import builders
 from shaderlint.syntax.wgsl.lexer import is_placeholder
 

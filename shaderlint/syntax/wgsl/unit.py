@@ -16,9 +16,9 @@ from shaderlint.syntax.plain import (
     PlainUnit,
     PlainVariable,
     mentions_in,
-    place_in,
 )
 from shaderlint.syntax.scanning import Bracketed
+from shaderlint.syntax.text_tokens import place_in
 from shaderlint.syntax.wgsl.directives import Preprocessed, Request
 from shaderlint.syntax.wgsl.lexer import DECLARING, find_templates
 from shaderlint.syntax.wgsl.parse import code_of

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import re
 
-
-def _words(spaced: str) -> frozenset[str]:
-    return frozenset(spaced.split())
-
+from shaderlint.spaced import words
 
 COMPILED_ENDINGS = (
     *(".spv", ".spirv", ".sprv", ".cso", ".dxil", ".dxbc", ".fxo", ".cob", ".msl"),
     *(".bin", ".h", ".inc", ".inl"),
 )
 SOURCE_ENDINGS = (".slang", ".hlsl", ".glsl", ".wgsl")
-GRAPHICS_STAGES = _words("vert frag geom tesc tese vs ps fs gs rgen rchit rmiss rahit rint rcall")
+GRAPHICS_STAGES = words("vert frag geom tesc tese vs ps fs gs rgen rchit rmiss rahit rint rcall")
 SHADER_FILE = re.compile(
     r"(?i)[^\n%{]{0,300}[\w\0]\.(spv|spirv|cso|dxil|dxbc|hlsl|glsl|slang|wgsl|fx|comp|csh|mesh|task"
     r"|vert|frag|geom|tesc|tese|rgen|[vfpc]s)"
@@ -49,27 +46,27 @@ ENTRY_ARGUMENTS = {
     "findAndCheckEntryPoint": 0,
     "CompileFromFile": 1,
 }
-TAKES_ONLY_SOURCE = _words("D3DCompile D3DCompile2")
+TAKES_ONLY_SOURCE = words("D3DCompile D3DCompile2")
 """The file name that these take after the source is only for messages."""
 
-FILLS_FIRST_ARGUMENT = _words(
+FILLS_FIRST_ARGUMENT = words(
     "glAttachShader AttachShader glShaderSource ShaderSource glShaderBinary glSpecializeShader"
     " glUseProgramStages UseProgramStages fread memcpy memcpy_s strcpy strncpy strcpy_s wcscpy"
     " wcscpy_s"
 )
 PRINTS_TO_FIRST_ARGUMENT = re.compile(r"(SDL_|_|stbsp_)?s[nw]{0,2}printf(_s)?|StringCchPrintf[AW]?")
-APPENDS_TO_FIRST_ARGUMENT = _words("strcat strncat strcat_s wcscat wcscat_s SDL_strlcat")
-FORMATTERS = _words("format Format Sprintf Printf StrFormat TextFormat")
-PATH_JOINERS = _words("Combine Join")
-SAME_AS_RECEIVER = _words("get Get data c_str str value string wstring ToArray AsSpan")
-ELEMENT_GETTERS = _words("at find GetValueOrDefault")
-KEYED_INSERTS = _words("emplace try_emplace insert_or_assign Add TryAdd")
-APPENDING_METHODS = _words("push_back emplace_back push append Add add insert")
+APPENDS_TO_FIRST_ARGUMENT = words("strcat strncat strcat_s wcscat wcscat_s SDL_strlcat")
+FORMATTERS = words("format Format Sprintf Printf StrFormat TextFormat")
+PATH_JOINERS = words("Combine Join")
+SAME_AS_RECEIVER = words("get Get data c_str str value string wstring ToArray AsSpan")
+ELEMENT_GETTERS = words("at find GetValueOrDefault")
+KEYED_INSERTS = words("emplace try_emplace insert_or_assign Add TryAdd")
+APPENDING_METHODS = words("push_back emplace_back push append Add add insert")
 ADDING_CALL = re.compile(r"(?i)(gl)?(add|attach|append)|push|emplace|insert")
 STORING_CALL = re.compile(
     r"(?i)set|load|create|compile|init|build|add|attach|append|push|emplace|insert|assign|link|with"
 )
-EMPTYING_METHODS = _words("clear Clear")
+EMPTYING_METHODS = words("clear Clear")
 BINDER_NAME = re.compile(
     r"(?i)(cmd_?)?(set|bind|use)_?(compute_?|cs)?"
     r"(shader|pipeline|pipeline_?(state|layout)|pso|program|kernel|(?<=compute)state)"

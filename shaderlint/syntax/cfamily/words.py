@@ -5,25 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from shaderlint.spaced import words
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-SHADER_LANGUAGES = _words("hlsl glsl slang")
+SHADER_LANGUAGES = words("hlsl glsl slang")
 
 LAMBDA_PREFIX = "<lambda "
 """A nested function is cut out of its statement and leaves two tokens: `<lambda 0>` and `}`."""
 
-TYPE_KEYWORDS = _words("void bool char short int long float double signed unsigned __int64")
-INFERRED_TYPES = _words("auto var let decltype __typeof__ __auto_type")
-POINTER_QUALIFIERS = _words("const volatile restrict __restrict __restrict__")
-RECORD_KEYWORDS = _words("struct class union enum")
+TYPE_KEYWORDS = words("void bool char short int long float double signed unsigned __int64")
+INFERRED_TYPES = words("auto var let decltype __typeof__ __auto_type")
+POINTER_QUALIFIERS = words("const volatile restrict __restrict __restrict__")
+RECORD_KEYWORDS = words("struct class union enum")
 
 NEVER_TYPES = (
     POINTER_QUALIFIERS
     | RECORD_KEYWORDS
-    | _words("""
+    | words("""
     typename typedef static extern inline constexpr consteval constinit virtual explicit implicit
     friend mutable register thread_local public private protected internal readonly override
     groupshared uniform in out inout ref __global__ __device__ __host__ __shared__ __constant__
@@ -35,12 +32,12 @@ NEVER_TYPES = (
 
 CALLING_CONVENTION = re.compile(r"[A-Z_0-9]*(?:API|CALL|CALLTYPE|CALLCONV|INLINE|RESTRICT|EXPORT)")
 
-ATTRIBUTE_KEYWORDS = _words("""
+ATTRIBUTE_KEYWORDS = words("""
     __attribute__ __declspec alignas _Alignas __align__ __builtin_align__ __launch_bounds__
     __cluster_dims__ __maxnreg__
 """)
-CAST_KEYWORDS = _words("static_cast dynamic_cast reinterpret_cast const_cast")
-AFTER_PARAMETERS = _words("const volatile noexcept throw override final mutable requires where try")
+CAST_KEYWORDS = words("static_cast dynamic_cast reinterpret_cast const_cast")
+AFTER_PARAMETERS = words("const volatile noexcept throw override final mutable requires where try")
 
 PLAIN_TYPE = re.compile(
     r"(?:bool|u?int|half|float|double|u?char|u?short|u?long|u?longlong|min1[026]u?(?:int|float))"

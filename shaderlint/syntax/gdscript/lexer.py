@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from shaderlint.possessive import compile_possessive
-from shaderlint.syntax.script.tokens import ClassifiedTokens, words
+from shaderlint.spaced import words
+from shaderlint.syntax.script.tokens import ClassifiedTokens
 
 _KEYWORDS = words(
     "if elif else for while break continue pass return class class_name extends is in as func "

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from posixpath import basename
 
+from shaderlint.spaced import words
 from shaderlint.syntax.code import Block
 from shaderlint.syntax.definitions import Import, Variable
 from shaderlint.syntax.gdscript.builders import string_value
@@ -14,7 +15,7 @@ from shaderlint.syntax.gdscript.statements import Reader
 from shaderlint.syntax.plain import PlainRecord, PlainVariable
 from shaderlint.syntax.script.emitter import Emitter
 from shaderlint.syntax.script.outline import Outline, ScriptUnit, place_of_token
-from shaderlint.syntax.script.tokens import MAX_NESTING, words
+from shaderlint.syntax.script.tokens import MAX_NESTING
 
 _STANDALONE = words("tool icon static_unload export_category export_group export_subgroup")
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from shaderlint.spaced import words
 from shaderlint.syntax.javascript.lexer import JavaScriptTokens
-from shaderlint.syntax.script.tokens import words
 
 _PREFIXES = frozenset(
     {"keyof", "typeof", "readonly", "infer", "unique", "asserts", "new", "abstract"}

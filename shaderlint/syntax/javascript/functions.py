@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from shaderlint.spaced import words
 from shaderlint.syntax.code import Block, Code
 from shaderlint.syntax.definitions import Function, Variable
 from shaderlint.syntax.javascript.annotations import annotation, skip_angles
@@ -14,7 +15,7 @@ from shaderlint.syntax.javascript.lexer import JavaScriptTokens
 from shaderlint.syntax.javascript.skimmer import Skimmer
 from shaderlint.syntax.plain import PlainFunction, PlainVariable
 from shaderlint.syntax.script.outline import place_of_token
-from shaderlint.syntax.script.tokens import MAX_NESTING, words
+from shaderlint.syntax.script.tokens import MAX_NESTING
 
 _MODIFIERS = words(
     "public private protected readonly static abstract override declare accessor async get set"

@@ -6,7 +6,8 @@ import re
 
 from shaderlint.lazy import lazy
 from shaderlint.possessive import compile_possessive
-from shaderlint.syntax.script.tokens import ClassifiedTokens, words
+from shaderlint.spaced import words
+from shaderlint.syntax.script.tokens import ClassifiedTokens
 from shaderlint.syntax.text_tokens import match_brackets
 
 _BEFORE_OPERAND = words(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from shaderlint.spaced import words
 from shaderlint.syntax.code import Block
 from shaderlint.syntax.javascript.annotations import annotation, skip_angles, skip_type
 from shaderlint.syntax.javascript.builders import parser
 from shaderlint.syntax.script.emitter import Emitter
-from shaderlint.syntax.script.tokens import MAX_NESTING, words
+from shaderlint.syntax.script.tokens import MAX_NESTING
 
 if TYPE_CHECKING:
     from shaderlint.syntax.javascript.functions import Reader

@@ -4,32 +4,28 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from shaderlint.spaced import words
 from shaderlint.syntax.outline.brackets import BRACES, Brackets
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-ATTRIBUTE_CALLS = _words(
+ATTRIBUTE_CALLS = words(
     "__attribute__ __declspec _declspec alignas __align__ __launch_bounds__ __maxnreg__"
     " layout register packoffset decltype typeof __typeof__ noexcept throw requires explicit asm"
     " __asm__ __cluster_dims__ __pragma _Pragma __target_intrinsic"
 )
-SHARP_MODIFIERS = _words(
+SHARP_MODIFIERS = words(
     "public private protected internal static readonly virtual override abstract sealed async"
     " unsafe extern partial new const ref"
 )
 RECORD_WORDS = {
-    "cpp": _words("struct class union enum namespace interface"),
-    "csharp": _words("struct class enum namespace interface record"),
-    "hlsl": _words("struct class enum namespace interface cbuffer tbuffer"),
-    "slang": _words("struct class enum namespace interface cbuffer tbuffer extension"),
-    "glsl": _words("struct"),
+    "cpp": words("struct class union enum namespace interface"),
+    "csharp": words("struct class enum namespace interface record"),
+    "hlsl": words("struct class enum namespace interface cbuffer tbuffer"),
+    "slang": words("struct class enum namespace interface cbuffer tbuffer extension"),
+    "glsl": words("struct"),
 }
-TYPE_WORDS = _words("void bool char short int long float double signed unsigned auto size_t")
-PARAMETER_WORDS = TYPE_WORDS | _words("const struct class enum volatile typename ...")
-MARKS = _words("( [ { {} } ; < = => : operator where") | frozenset().union(*RECORD_WORDS.values())
+TYPE_WORDS = words("void bool char short int long float double signed unsigned auto size_t")
+PARAMETER_WORDS = TYPE_WORDS | words("const struct class enum volatile typename ...")
+MARKS = words("( [ { {} } ; < = => : operator where") | frozenset().union(*RECORD_WORDS.values())
 
 
 @dataclass(slots=True)

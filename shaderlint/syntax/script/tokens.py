@@ -14,10 +14,6 @@ _CONFLICT = re.compile(r"^<<<<<<< ", re.MULTILINE)
 _BRACKETS = frozenset([*"()[]{}", "${", "QUOTE", "UNQUOTE", "ELEMENT", "END_ELEMENT"])
 
 
-def words(spaced: str) -> frozenset[str]:
-    return frozenset(spaced.split())
-
-
 class FileTokens(TextTokens):
     """A piece of an interpolated string is spelt in quotes, so that it never reads as a name."""
 

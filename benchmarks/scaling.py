@@ -16,6 +16,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 Files = dict[str, str]
+_TRIES = 3
+"""The quickest counts: noise only ever adds."""
 _WORST_RATIO = 15
 
 _CUDA_KERNEL = """__global__ void fill@(int* out, int n) {
@@ -157,7 +159,8 @@ def main() -> int:
     print(f"{'':20}{small:>14}{large:>16}{'ratio':>8}")
     worst = 0.0
     for name in arguments.shapes or SHAPES:
-        (idle, _), *runs = (measure(SHAPES[name](size)) for size in (1, small, large))
+        projects = [SHAPES[name](size) for size in (1, small, large)]
+        (idle, _), *runs = (min(map(measure, [files] * _TRIES)) for files in projects)
         ratio = (runs[1][0] - idle) / max(runs[0][0] - idle, 0.01)
         cells = "".join(f"{seconds - idle:7.2f} s{peak:4.0f} MB" for seconds, peak in runs)
         print(f"{name:18}{cells}{ratio:8.1f}", flush=True)

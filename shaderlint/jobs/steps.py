@@ -10,8 +10,10 @@ from shaderlint.cache.store import Store
 from shaderlint.constants import note_includes
 from shaderlint.queries import Key
 
-MOST_BLOCKS = 5_200_000
-"""Live objects, about 550 MB of them, past which syntax and values are dropped."""
+MOST_BLOCKS = 4_500_000
+"""Live objects, about 450 MB of them, past which syntax and values are dropped."""
+_FIRST_ALLOWANCE = 700_000
+"""More, before the first release: a fresh heap has no gaps, and the run may be near its end."""
 _WORK_BETWEEN_RELEASES = 2
 """In units of the slowest step, which later steps may have to take again after each release."""
 
@@ -20,7 +22,7 @@ class Stepper:
     def __init__(self, store: Store, is_saved: bool) -> None:
         self._store = store
         self._is_saved = is_saved
-        self._most_blocks = MOST_BLOCKS
+        self._most_blocks = MOST_BLOCKS + _FIRST_ALLOWANCE
         self._slowest = 0.0
         self._released_at = time.process_time()
 

@@ -178,7 +178,8 @@ class DeviceEvaluator(Evaluator):
             return self._noted(expr, self._id(meaning, expr, path), meaning in SCALAR_IDS)
         if name in device.ID_FUNCTIONS and (self._numba or not node.arguments):
             rank = self.value(expr.at(node.arguments[0])).integer if node.arguments else 3
-            return self._noted(expr, self._id(device.ID_FUNCTIONS[name], expr, path, rank or 3))
+            if rank is None or 1 <= rank <= 3:
+                return self._noted(expr, self._id(device.ID_FUNCTIONS[name], expr, path, rank or 3))
         measured = base if name == "length" and not node.arguments else None
         if name in device.EXTENT_FUNCTIONS and node.arguments:
             measured = expr.at(node.arguments[0])

@@ -153,14 +153,14 @@ def _variables(db: Database, key: EntryKey, name: str) -> tuple[Unit, list[Varia
 
 
 @query
-def layout_numbers(db: Database, key: EntryKey, name: str) -> dict[str, int | float]:
+def layout_numbers(db: Database, key: EntryKey, name: str) -> dict[str, int]:
     """A global's `@binding(1)`, `layout(location = 2)` and the like, where they are literals."""
     for variable in _variables(db, key, name)[1]:
         numbers = {
             label or attribute.name: number.value
             for attribute in (variable.declarator.attributes if variable.declarator else ())
             for label, number in zip(attribute.names or (None,), attribute.arguments, strict=False)
-            if isinstance(number, ir.Number)
+            if isinstance(number, ir.Number) and isinstance(number.value, int)
         }
         if numbers:
             return numbers

@@ -26,8 +26,8 @@ def bound_extents(
     numbers = layout_numbers(ev.db, key, resource.name)
     if "group" not in numbers or "binding" not in numbers:
         return None
-    group = _group_bound(ev, site, int(numbers["group"]))
-    size = _buffer_size(Makers(ev), group, int(numbers["binding"])) if group else None
+    group = _group_bound(ev, site, numbers["group"])
+    size = _buffer_size(Makers(ev), group, numbers["binding"]) if group else None
     if size is None or any(each.role in ("lost", "choice") for each in unknowns(size)):
         return None
     return (apply("//", cast(size, "long"), const(resource.element_bytes), origin=size.origin),)

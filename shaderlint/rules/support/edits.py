@@ -38,7 +38,7 @@ def round_up(reading: Reading) -> tuple[Edit, ...]:
         start += 1
     if any(code.place(at, at).macro for at in (start, operator - 1, operator, node.right.first)):
         return ()
-    if isinstance(node.right, Number) and node.right.value == int(node.right.value):
+    if isinstance(node.right, Number) and node.right.value % 1 == 0:
         padding = f"{int(node.right.value) - 1}"
     elif isinstance(node.right, Name) and node.right.first == node.right.last:
         padding = f"{node.right.name} - 1"

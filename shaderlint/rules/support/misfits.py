@@ -67,7 +67,8 @@ def _tied_misfit(fit: Fit, tie: Tie) -> Misfit | None:
     cases = fit.witnesses(fit.image_axis)
     if assumed > rate:
         # A division that matches, under a second one, takes a part of the data on purpose.
-        outer = fit.readings[: fit.readings.index(tie.reading)] if fit.division else []
+        is_inner = fit.division and tie.reading in fit.readings
+        outer = fit.readings[: fit.readings.index(tie.reading)] if is_inner else []
         if any(fit.same(reading.divisor, extent.rate) for reading in outer):
             return None
         if assumed % rate == 0 and _reaches_further(fit, fit.value(extent.term)):

@@ -44,6 +44,12 @@ class Server(LanguageServer):
         self.session.close()
         super().shutdown()  # type: ignore[no-untyped-call]
 
+    def drop_handled(self) -> None:
+        """pygls 2 keeps a future for every notification that it has handled, for ever."""
+        futures = getattr(self.protocol, "_request_futures", {})
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
     def gather(self, uri: str, ask: Callable[[View, str], Iterable[T]]) -> list[T] | None:
         """Every project's answers about a file. None, with nothing to say, leaves it to others."""
         found: list[T] = []
@@ -112,6 +118,7 @@ def edited(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
 
 
 def _take_text(ls: Server, uri: str, version: int, text: str) -> None:
+    ls.drop_handled()
     if path := path_of(uri):
         ls.session.documents[path] = Document(uri, version, SourceText(path, text))
         ls.session.state_changed()

@@ -22,12 +22,9 @@ def sweeper():
     gc.enable()
 
 
-def test_garbage_is_freed_once_there_is_much_of_it(sweeper):
+def test_garbage_is_freed_after_each_check(sweeper):
     garbage = weakref.ref(Cycle())
-    sweeper.after_check()
     assert garbage() is not None
-    for _ in range(100_000):
-        Cycle()
     sweeper.after_check()
     assert garbage() is None
 

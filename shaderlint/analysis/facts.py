@@ -17,6 +17,7 @@ from shaderlint.source.place import Place
 P = ParamSpec("P")
 R = TypeVar("R")
 Triple = tuple[Term, Term, Term]
+Cause = Literal["branch", "loop", "return", "skip", "assert"]
 Mode = Literal["read", "write", "update", "atomic"]
 
 
@@ -56,7 +57,7 @@ class Condition(NamedTuple):
 
     term: Term
     origin: Origin
-    cause: Literal["branch", "loop", "return", "skip", "assert"]
+    cause: Cause
     """`return`: the other threads left the function. `skip`: they hit a `break` or `continue`."""
 
 

@@ -5,11 +5,11 @@ A number in place of a term or an origin is its number in `Launches.terms`.
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import KernelKey
-from shaderlint.analysis.facts import MissingKernel
+from shaderlint.analysis.facts import Cause, MissingKernel
 from shaderlint.languages.entries import Stage
 from shaderlint.queries import Database, query
 from shaderlint.source.place import Place
@@ -42,7 +42,7 @@ class Launch(NamedTuple):
     via: tuple[Place, ...]
     size: Numbers | None
     shared_bytes: int | None
-    conditions: tuple[tuple[int, int, Literal["branch", "loop", "return", "skip", "assert"]], ...]
+    conditions: tuple[tuple[int, int, Cause], ...]
     has_unread_check: bool
     indirect: bool
     stage: Stage

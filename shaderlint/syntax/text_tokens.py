@@ -13,6 +13,7 @@ from shaderlint.syntax.definitions import (
     Function,
 )
 from shaderlint.syntax.ir import Node
+from shaderlint.syntax.positions import positions_of
 
 Spans = Sequence[tuple[int, int]]
 
@@ -98,12 +99,7 @@ class TextTokens(Tokens):
 
     def positions(self, word: str) -> list[int]:
         """The index of every token that is this word."""
-        found = [-1]
-        try:
-            while True:
-                found.append(self.texts.index(word, found[-1] + 1))
-        except ValueError:
-            return found[1:]
+        return positions_of(self.texts, word)
 
 
 class PlainCode(Code):

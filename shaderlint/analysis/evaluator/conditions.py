@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.flow import ASSERTS, CONTINUES, LEAVES, Arm, Step
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, callee_name
-from shaderlint.analysis.facts import Condition
+from shaderlint.analysis.facts import Cause, Condition
 from shaderlint.analysis.symbolic.terms import (
     FALSE,
     ONE,
@@ -28,7 +28,6 @@ from shaderlint.syntax import ir
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
 
-Cause = Literal["branch", "loop", "return", "skip", "assert"]
 _STEPS_FOR_CONSTANT = 24
 Relevant = Callable[[Step], bool]
 _ASSERTED_RELATIONS = {"eq": "==", "equal": "==", "le": "<=", "lt": "<", "ge": ">=", "gt": ">"}

@@ -15,6 +15,7 @@ from shaderlint.analysis.evaluator.frames import (
     label_of,
 )
 from shaderlint.analysis.evaluator.types import UNKNOWN
+from shaderlint.analysis.host.call_parts import name_of_call
 from shaderlint.analysis.host.unreal_counts import utility_value
 from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import Term, cast, const, unknown
@@ -51,9 +52,7 @@ class Library:
     def library_value(self, call: Expr, path: Path) -> Term:
         node = call.node
         assert isinstance(node, (ir.Call, ir.Construct))
-        name = (
-            callee_name(node) if isinstance(node, ir.Call) else node.type.name if node.type else ""
-        )
+        name = name_of_call(call)
         position = api.SIZED_CONSTRUCTORS.get(name, {}).get(path[0]) if len(path) == 1 else None  # type: ignore[arg-type]
         if position is not None and position < len(node.arguments):
             argument = call.at(node.arguments[position])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shaderlint.analysis.symbolic.division import Reading
-from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
+from shaderlint.analysis.symbolic.rewrite import subterms, uncast
 from shaderlint.analysis.symbolic.terms import Origin, Term
 from shaderlint.findings import Edit
 from shaderlint.source.place import Place
@@ -75,7 +75,7 @@ def change_divisor(count: Term, reading: Reading, to: int, dispatch: Place) -> t
 
 
 def _literal(term: Term) -> Origin | None:
-    origin = bare(uncast(term)).origin
+    origin = uncast(term).origin
     if origin and isinstance(origin.node, Number) and origin.node.first == origin.node.last:
         return origin
     return None

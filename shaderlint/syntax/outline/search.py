@@ -7,6 +7,7 @@ from bisect import bisect_right
 from itertools import compress, count
 
 from shaderlint.lazy import lazy
+from shaderlint.syntax.positions import positions_by_word, positions_of
 from shaderlint.syntax.preprocess.runs import GROUP, Expansion
 
 _SEARCHES_BEFORE_INDEXING = 40
@@ -29,10 +30,7 @@ class Search:
         self._searches += 1
         if self._searches > _SEARCHES_BEFORE_INDEXING:
             return self._token_index.get(word, [])
-        found = [-1]
-        for _ in range(self._texts.count(word)):
-            found.append(self._texts.index(word, found[-1] + 1))
-        return found[1:]
+        return positions_of(self._texts, word)
 
     def groups_holding(self, word: str) -> list[int]:
         """The `GROUP` tokens whose text has the word."""
@@ -65,10 +63,7 @@ class Search:
 
     @lazy
     def _token_index(self) -> dict[str, list[int]]:
-        index: dict[str, list[int]] = {}
-        for at, text in enumerate(self._texts):
-            index.setdefault(text, []).append(at)
-        return index
+        return positions_by_word(self._texts)
 
     @lazy
     def _group_index(self) -> dict[str, list[int]]:

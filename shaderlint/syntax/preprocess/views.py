@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from shaderlint.lazy import lazy
 from shaderlint.limits import MAX_UNIT_EXPANSION, LimitExceeded
+from shaderlint.syntax.positions import positions_by_word
 from shaderlint.syntax.preprocess.directives import Scan
 from shaderlint.syntax.preprocess.expand import Expander
 from shaderlint.syntax.preprocess.macros import ABSENT, Macro
@@ -92,10 +93,7 @@ class Preprocessed:
 
     @lazy
     def _changes(self) -> dict[str, list[int]]:
-        changes: dict[str, list[int]] = {}
-        for time, name in enumerate(self._names):
-            changes.setdefault(name, []).append(time)
-        return changes
+        return positions_by_word(self._names)
 
 
 class View:

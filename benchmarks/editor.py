@@ -165,7 +165,10 @@ def main() -> int:
     for name, taken in times.items():
         p95, median = statistics.quantiles(taken, n=20)[-1], statistics.median(taken)
         met &= p95 < GOALS_MS[name]
-        print(f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms (goal {GOALS_MS[name]} ms)")
+        print(
+            f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms (goal {GOALS_MS[name]} ms),"
+            f" slowest {max(taken):.0f} ms"
+        )
     print(f"resident MB after each fifth of {edits} edits:", *(f"{each:.0f}" for each in memory))
     return 0 if met else 1
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from shaderlint.findings import Finding, KernelRow
+from shaderlint.lazy import lazy
 from shaderlint.queries import Database, query
 from shaderlint.results import places_of
 from shaderlint.scope import Scope
@@ -48,9 +49,14 @@ class Constants:
     def __init__(self, db: Database, kernels: Iterable[KernelRow], files: Scope) -> None:
         self._db = db
         self._files = files
-        self._roots: dict[str, set[str]] = {}
-        for kernel in kernels:
-            self._roots.setdefault(kernel.place.path, set()).add(kernel.root)
+        self._kernels = kernels
+
+    @lazy
+    def _roots(self) -> dict[str, set[str]]:
+        roots: dict[str, set[str]] = {}
+        for kernel in self._kernels:
+            roots.setdefault(kernel.place.path, set()).add(kernel.root)
+        return roots
 
     def lie_behind(self, finding: Finding) -> bool:
         for place in places_of(finding):

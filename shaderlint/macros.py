@@ -14,9 +14,11 @@ from shaderlint.source.words import files_with
 
 def with_macro_definitions(finding: Finding) -> Finding:
     """Add, as related places, the macros that put the finding's text where it is."""
+    if finding.place.macro is None:
+        return finding
     shown = {(place.path, place.start) for place in places_of(finding)}
     labels = []
-    definition = finding.place.macro
+    definition: Place | None = finding.place.macro
     while definition is not None:
         if (definition.path, definition.start) not in shown:
             shown.add((definition.path, definition.start))

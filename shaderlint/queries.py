@@ -11,7 +11,8 @@ come back from the cache as an equal copy, so it must not be changed or compared
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -86,6 +87,26 @@ class Database:
             self._mark_stale(key)
         self._mark_stale(key_for(asked, *arguments))
 
+    @contextmanager
+    def containing(self, asked: Callable[..., Any], *arguments: Hashable) -> Iterator[None]:
+        """Invalidate inside this to spare the readers of a cheap query that seldom changes.
+
+        It is answered again at once, and they are disturbed only if the answer differs.
+        """
+        memo = self.memos.get(key_for(asked, *arguments))
+        if memo is None or memo.stale or memo.suspect:
+            yield
+            return
+        readers, memo.readers, changed_at = memo.readers, set(), memo.changed_at
+        try:
+            yield
+            with suppress(Exception):  # Its readers meet the error in their turn.
+                self._refresh(memo)
+        finally:
+            memo.readers |= readers
+            if memo.stale or memo.suspect or memo.changed_at != changed_at:
+                _doubt_readers(memo)
+
     def assume(self, key: Key, value: object) -> Memo:
         """Answer a query with a guess, until `forget`."""
         memo = self.memos[key] = Memo(key)
@@ -116,12 +137,7 @@ class Database:
             return
         self.revision += 1
         memo.stale = True
-        pending = list(memo.readers)
-        while pending:
-            reader = pending.pop()
-            if not reader.suspect:
-                reader.suspect = True
-                pending.extend(reader.readers)
+        _doubt_readers(memo)
 
     def _refresh(self, memo: Memo) -> None:
         if memo.stale or self._any_read_changed(memo):
@@ -169,6 +185,15 @@ class Database:
         if memo.changed_at < 0 or value != memo.value:
             memo.value = value
             memo.changed_at = self.revision
+
+
+def _doubt_readers(memo: Memo) -> None:
+    pending = list(memo.readers)
+    while pending:
+        reader = pending.pop()
+        if not reader.suspect:
+            reader.suspect = True
+            pending.extend(reader.readers)
 
 
 def key_for(asked: Callable[..., Any], *arguments: Hashable) -> Key:

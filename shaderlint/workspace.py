@@ -187,7 +187,8 @@ def _rows(
     dispatches = [
         dispatch
         for dispatch in analysis.dispatches
-        if any(is_wanted(place.path) for place in (dispatch.place, *dispatch.via))
+        if is_wanted(dispatch.place.path)
+        or any(is_wanted(place.path) for place in dispatch.via)
         or any(is_wanted(k.root) or is_wanted(k.place.path) for k in dispatch.kernels)
     ]
     kernels.sort(key=lambda kernel: (kernel.root, kernel.place[:2], kernel.entry))

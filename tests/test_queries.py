@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from shaderlint.queries import Cancelled, Database, query
+from shaderlint.queries import Cancelled, Database, key_for, query
 from shaderlint.settings import Settings
 
 
@@ -172,3 +172,16 @@ def test_a_result_that_lost_its_last_reader_is_dropped():
         assert total(db) == len(typed) + 6
         db.drop_unread()
     assert sorted(arguments for _, arguments in db.memos) == [(), (), ("always",), ("xyz",)]
+
+
+@pytest.mark.parametrize(("value", "said"), [(3, "odd"), (4, "even"), (None, "sorry")])
+def test_a_contained_change_reaches_readers_only_if_the_answer_differs(value, said):
+    db = Sheet(a=1)
+    word_or_apology(db, "a")
+    with db.containing(parity, "a"):
+        db.put("a", value)
+    assert db.memos[key_for(word, "a")].suspect == (said != "odd")
+    assert word_or_apology(db, "a") == said
+    with db.containing(parity, "a"):
+        db.put("a", 6)
+    assert word_or_apology(db, "a") == "even"

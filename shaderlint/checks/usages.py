@@ -51,14 +51,24 @@ def launches_from(
     hosts: dict[str, list[str]] = {}
     loose: dict[tuple[str, bool], None] = {}
     for path in paths:
-        rows = host_analysis(db, path).dispatches
-        for root in dict.fromkeys(link.root for row in rows for link in row.kernels):
+        roots, unlinked = _launched_by(db, path)
+        for root in roots:
             hosts.setdefault(root, []).append(path)
-        for row in rows:
-            if not row.kernels:
-                folder = folder_of((row.via or (row.place,))[-1].path)
-                loose[folder, row.api in ("cuda", "hip")] = None
+        loose.update(dict.fromkeys(unlinked))
     return hosts, list(loose)
+
+
+@query
+def _launched_by(db: Database, path: str) -> tuple[tuple[str, ...], tuple[tuple[str, bool], ...]]:
+    """A query, so that a new size or finding does not reach the map of the whole project."""
+    rows = host_analysis(db, path).dispatches
+    roots = dict.fromkeys(link.root for row in rows for link in row.kernels)
+    loose = dict.fromkeys(
+        (folder_of((row.via or (row.place,))[-1].path), row.api in ("cuda", "hip"))
+        for row in rows
+        if not row.kernels
+    )
+    return tuple(roots), tuple(loose)
 
 
 @query

@@ -24,6 +24,7 @@ from shaderlint.source.paths import is_under
 STATUS = "shaderlint/status"
 
 _SECONDS_BEFORE_PROGRESS = 1.0
+_SECONDS_OF_A_PAUSE = 0.02
 
 
 class Session:
@@ -37,6 +38,7 @@ class Session:
         self._server, self._editor = server, editor
         self._projects, self._published = Projects(), Published()
         self._sweeper = Sweeper()
+        self._pause: asyncio.TimerHandle | None = None
         self._worker = ThreadPoolExecutor(1, "check")
         self._outcome: Outcome | None = None
         self._changed: set[str] = set()
@@ -78,6 +80,8 @@ class Session:
 
     def _schedule(self) -> None:
         self._is_due = True
+        if self._pause:
+            self._pause.cancel()
         if self._task is None or self._task.done():
             self.idle.clear()
             self._task = asyncio.create_task(self._catch_up())
@@ -113,7 +117,17 @@ class Session:
                 timer.cancel()
         if outcome is not None and not self._is_stale:
             await self._publish(outcome, documents)
-            self._worker.submit(self._sweeper.after_check)
+        self._sweep_soon()
+
+    def _sweep_soon(self) -> None:
+        """In the next pause; at once if the edits have left none for long."""
+        if self._sweeper.is_overdue():
+            self._sweep()
+        elif not self._is_due:
+            self._pause = asyncio.get_running_loop().call_later(_SECONDS_OF_A_PAUSE, self._sweep)
+
+    def _sweep(self) -> None:
+        self._worker.submit(self._sweeper.sweep)
 
     def _should_stop(self) -> bool:
         return self._is_stale

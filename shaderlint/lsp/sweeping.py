@@ -6,6 +6,7 @@ import gc
 import sys
 
 _GROWTH = 1.5
+_MOST_UNSWEPT_OBJECTS = 300_000
 
 
 class Sweeper:
@@ -14,8 +15,10 @@ class Sweeper:
     def __init__(self) -> None:
         self._after_full = 0
 
-    def after_check(self) -> None:
-        """Each time, since one edit's garbage is swept before the next keystroke."""
+    def is_overdue(self) -> bool:
+        return gc.get_count()[0] > _MOST_UNSWEPT_OBJECTS
+
+    def sweep(self) -> None:
         gc.collect()
         if sys.getallocatedblocks() > _GROWTH * self._after_full:
             # Some of what was frozen may be garbage by now, such as a whole closed project.

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from shaderlint.queries import Database
 from shaderlint.source.compile_commands import compile_flags
 from shaderlint.source.files import disk_listing, is_file, project_files, read_source
+from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import name_of
 from shaderlint.source.text import normalise
 from shaderlint.source.unity_assets import read_asset
@@ -56,6 +57,8 @@ def _paths_asked_about(db: Database) -> list[str]:
 
 
 def _forget(db: Database, path: str) -> None:
-    for asked in _READERS:
-        db.invalidate(asked, path)
+    # Most of a project's hosts may have asked for one file's language.
+    with db.containing(language_of, path):
+        for asked in _READERS:
+            db.invalidate(asked, path)
     note_change(db, path)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 
 
 def normalise(text: str) -> str:
@@ -34,8 +35,8 @@ class SourceText:
     @property
     def line_starts(self) -> list[int]:
         if self._line_starts is None:
-            lengths = [len(line) + 1 for line in self.text.split("\n")]
-            self._line_starts = list(accumulate(lengths[:-1], initial=0))
+            lengths = map(len, self.text.split("\n")[:-1])
+            self._line_starts = list(map(add, accumulate(lengths, initial=0), count()))
         return self._line_starts
 
     def position(self, offset: int) -> tuple[int, int]:

@@ -42,13 +42,13 @@ class Silencer:
 
     def silences(self, finding: Finding) -> bool:
         """Whether a comment at any of the finding's places names its rule."""
-        rule = rule_named(finding.rule)
         uses = {
             (place.path, suppression, spelling)
             for place in places_of(finding)
+            if _suppressions(self._db, place.path).all
             for suppression in self._covering(place)
             for spelling in suppression.rules
-            if rule in rules_matching(spelling)
+            if rule_named(finding.rule) in rules_matching(spelling)
         }
         self._used |= uses
         return bool(uses)
@@ -80,7 +80,7 @@ class Silencer:
     def _covering(self, place: Place) -> Iterator[Suppression]:
         by_line = _suppressions(self._db, place.path).by_line
         source = read_source(self._db, place.path)
-        if not by_line or source is None:
+        if source is None:
             return
         last = max(place.start, place.end - 1)
         for line in {None, source.position(place.start)[0], source.position(last)[0]}:

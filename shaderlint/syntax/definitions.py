@@ -59,6 +59,11 @@ class Function(Definition):
     def has_body(self) -> bool:
         return self.body is not None
 
+    @property
+    def body_texts(self) -> tuple[str, ...] | None:
+        """Tokens that decide the body, where they cost less than it does."""
+        return None
+
 
 class Variable(Definition):
     """A global, a field, a constant, an enumerator, or a C# auto-property.

@@ -16,16 +16,16 @@ class Cycle:
 def sweeper():
     gc.disable()
     made = Sweeper()
-    made.after_check()
+    made.sweep()
     yield made
     gc.unfreeze()
     gc.enable()
 
 
-def test_garbage_is_freed_after_each_check(sweeper):
+def test_a_sweep_frees_garbage(sweeper):
     garbage = weakref.ref(Cycle())
     assert garbage() is not None
-    sweeper.after_check()
+    sweeper.sweep()
     assert garbage() is None
 
 
@@ -35,5 +35,15 @@ def test_what_was_kept_at_first_is_freed_when_memory_has_grown(sweeper):
     gc.freeze()
     del kept
     grown = [[] for _ in range(sys.getallocatedblocks())]
-    sweeper.after_check()
+    sweeper.sweep()
     assert grown and was_kept() is None
+
+
+def test_a_sweep_is_overdue_once_much_has_piled_up(sweeper):
+    Cycle()
+    assert not sweeper.is_overdue()
+    for _ in range(310_000):
+        Cycle()
+    assert sweeper.is_overdue()
+    sweeper.sweep()
+    assert not sweeper.is_overdue()

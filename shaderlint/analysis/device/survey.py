@@ -27,6 +27,10 @@ class Traits(NamedTuple):
     """The words that show it to do something, wave intrinsics aside."""
 
 
+_BY_BODY: dict[tuple[str, tuple[str, ...] | None], Traits] = {}
+"""A helper is the same in each root that includes it, and after most edits to its file."""
+
+
 @cache
 def word_traits(word: str) -> int:
     if word in device.ID_NAMES or word in device.AXIS_NAMES or word in device.GROUP_MAKERS:
@@ -100,7 +104,9 @@ class Survey:
         """The variables that the functions seen so far assign."""
 
     def of_flow(self, flow: Flow) -> int:
-        traits = traits_of(flow)
+        return self._with_callees(traits_of(flow))
+
+    def _with_callees(self, traits: Traits) -> int:
         does = traits.does
         for name in traits.calls:
             does |= self.of_name(name)
@@ -119,8 +125,19 @@ class Survey:
                     # Its body may be in another file.
                     does |= IDS | STORES if "__device__" in function.head.texts else 0
                     continue
-                flow = flow_of(function, self._dialect)
-                self.assigned |= traits_of(flow).assigns
-                does |= self.of_flow(flow)
+                traits = self._traits(function)
+                self.assigned |= traits.assigns
+                does |= self._with_callees(traits)
             self._does[name] = does
         return does
+
+    def _traits(self, function: Function) -> Traits:
+        key = self._unit.language, function.body_texts
+        traits = _BY_BODY.get(key)
+        if traits is None:
+            traits = traits_of(flow_of(function, self._dialect))
+            if len(_BY_BODY) >= _MAX_FUNCTIONS:
+                _BY_BODY.clear()
+            if key[1] is not None:
+                _BY_BODY[key] = traits
+        return traits

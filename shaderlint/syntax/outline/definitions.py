@@ -50,6 +50,11 @@ class OutlinedFunction(Outlined, Function):
     def has_body(self) -> bool:
         return self.item.body is not None
 
+    @property
+    def body_texts(self) -> tuple[str, ...] | None:
+        item = self.item
+        return tuple(self.tokens(item.body).texts) if item.body and not item.initialisers else None
+
     @lazy
     def head(self) -> Code:
         tokens = self.tokens(self.item.head)

@@ -6,8 +6,9 @@ Every pattern is possessive and lets an unfinished comment or string run out, so
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from sys import intern
 
 from shaderlint.lazy import lazy
 from shaderlint.possessive import compile_possessive
@@ -32,6 +33,8 @@ SHARP_STRING = (
 SHARP_NUMBER = r"\.?\d(?:[eE][+-]|\w|\.(?=\d))*+"
 SHARP_OPERATOR = r"=>|\?\?=?|\?\.(?!\d)|\.\.(?!\.)"
 
+_LONGEST_REMEMBERED = 1000
+
 WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -49,6 +52,12 @@ class Lexer:
         while found and not found[-1]:
             found.pop()
         return found
+
+    def interned(self, text: str, start: int, end: int) -> Iterable[str]:
+        """Equal tokens as one object take a fraction of the memory, and compare at once."""
+        if end - start > _LONGEST_REMEMBERED:
+            return map(intern, self.texts(text, start, end))
+        return _remembered(self, text[start:end])
 
     def spans(self, text: str, start: int, end: int) -> list[tuple[int, int]]:
         pattern = self._token_or_raw if self._may_hold_raw(text, start, end) else self._token
@@ -106,6 +115,12 @@ class Lexer:
     def _tokens(self, words: str) -> re.Pattern[str]:
         gap = rf"\s*+(?:(?=[/\\])(?:{self._comment}|{SPLICE})\s*+)*+"
         return compile_possessive(rf"{gap}([(),;\[\]{{}}]|{words}|{OPERATOR}|.|\Z)", re.DOTALL)
+
+
+@lru_cache(maxsize=4096)
+def _remembered(lexer: Lexer, text: str) -> tuple[str, ...]:
+    """An edit leaves most of a file's functions as they were."""
+    return tuple(map(intern, lexer.texts(text, 0, len(text))))
 
 
 @cache

@@ -5,7 +5,6 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from sys import intern
 from typing import Any
 
 from shaderlint.lazy import lazy
@@ -85,15 +84,13 @@ class Run:
         """The offsets of each `GROUP` token, by its index."""
         self.texts: list[str] = []
         self.expansions: list[Expansion] = []
-        tokens = live.scan.lexer.texts
+        tokens = live.scan.lexer.interned
         for group in live.groups(start, end) if folded else ():
             self.texts += tokens(live.text, start, group[0])
             self.groups[len(self.texts)] = group
             self.texts.append(GROUP)
             start = group[1]
         self.texts += tokens(live.text, start, end)
-        # Equal tokens as one object take a fraction of the memory, and compare at once.
-        self.texts = list(map(intern, self.texts))
         self.words = tuple(set(self.texts))
         self.plain = Expansion(self, self.texts, range(len(self.texts)))
         self._after_groups = [0, *(index + 1 for index in self.groups)]

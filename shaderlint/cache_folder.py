@@ -8,6 +8,7 @@ import sys
 import zlib
 
 _CHECKSUM_BYTES = 4
+_LEAST_MAPPED_BYTES = 1 << 20
 
 
 def cache_folder() -> str | None:
@@ -28,17 +29,27 @@ def cache_folder() -> str | None:
     return folder
 
 
-def read_cached(name: str) -> bytes | None:
+def read_cached(name: str) -> memoryview | None:
     """What `write_cached` stored under a file name, unless it is missing or damaged."""
     folder = cache_folder()
     if folder is None:
         return None
     try:
-        with open(os.path.join(folder, name), "rb") as file:
-            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
-    except OSError:
+        whole = _contents(os.path.join(folder, name))
+    except (OSError, ValueError):
         return None
+    checksum, content = whole[:_CHECKSUM_BYTES], whole[_CHECKSUM_BYTES:]
     return content if checksum == _checksum(content) else None
+
+
+def _contents(path: str) -> memoryview:
+    with open(path, "rb") as file:
+        # Windows cannot replace a file that is mapped.
+        if sys.platform == "win32" or os.fstat(file.fileno()).st_size < _LEAST_MAPPED_BYTES:
+            return memoryview(file.read())
+        import mmap
+
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def write_cached(name: str, *pieces: bytes) -> None:
@@ -78,7 +89,7 @@ def _remove(path: str) -> None:
         return
 
 
-def _checksum(*pieces: bytes) -> bytes:
+def _checksum(*pieces: bytes | memoryview) -> bytes:
     value = 1
     for piece in pieces:
         value = zlib.crc32(piece, value)

@@ -117,7 +117,9 @@ class Run:
         """Add a project, and return the folders under `paths` that are projects of their own."""
         runner = Runner(self._options.cache, self._options.jobs, self._progress)
         self._runners.append(runner)
-        workspace = Workspace(config_for(project, paths, self._options), runner.analyse)
+        workspace = Workspace(
+            config_for(project, paths, self._options), runner.analyse, runner.analyse
+        )
         runner.prepare(workspace.db)
         for path, text in self._buffers.items():
             if is_under(path, project.root):

@@ -43,7 +43,8 @@ class Scope:
     def count(self, paths: tuple[str, ...]) -> int:
         """How many of some files it holds. An editor asks about the same ones at each keystroke."""
         if paths is not self._counted[0]:
-            self._counted = paths, sum(map(self.__contains__, paths))
+            near = [path for path in paths if path.startswith(self._starts)]
+            self._counted = paths, sum(map(self.__contains__, near))
         return self._counted[1]
 
     def reaches(self, path: str) -> bool:

@@ -36,7 +36,13 @@ def _analyse(db: Database) -> Analysis:
 class Workspace:
     """Not safe to share between threads."""
 
-    def __init__(self, config: Config, analyse: Callable[[Database], Analysis] = _analyse) -> None:
+    def __init__(
+        self,
+        config: Config,
+        analyse: Callable[[Database], Analysis] = _analyse,
+        analyse_near: Callable[[Database, Callable[[str], bool]], Analysis] | None = None,
+    ) -> None:
+        """`analyse_near` may leave out the rows that name no wanted file."""
         self.config = config
         self.db = Database(config.settings)
         self.nested_projects: tuple[str, ...] = ()
@@ -44,7 +50,7 @@ class Workspace:
         self.baseline_file = config.baseline or absolute(
             baseline.DEFAULT_NAME, config.settings.root
         )
-        self._analyse = analyse
+        self._analyse, self._analyse_near = analyse, analyse_near
         self._selection = Selection(config)
 
     def set_overlay(self, path: AnyPath, text: str | None) -> None:
@@ -72,7 +78,8 @@ class Workspace:
         files = scope.count(source_files(self.db))
         if not files:
             return Report(self.source, problems=tuple(self._folder_problems(scope)))
-        analysis = self.analysis()
+        near = None if scope.is_whole else self._analyse_near
+        analysis = near(self.db, scope.__contains__) if near else self.analysis()
         problems = self._problems(analysis, scope)
         selected, suppressed = self._select(analysis, scope, {p.path for p in problems})
         findings = selected
@@ -125,11 +132,13 @@ class Workspace:
         def consider(finding: Finding) -> None:
             nonlocal suppressed
             has_end_here = any(place.path in scope for place in places_of(finding))
-            if not has_end_here and (scope.is_whole or not rests_on_scope(finding)):
+            if not has_end_here and scope.is_whole:
+                return
+            chosen = self._selection.apply(finding)
+            if not has_end_here and (chosen is None or not rests_on_scope(finding)):
                 return
             # Asked even for a rule that is off, so that its comments do not look unused.
             is_silenced = silencer.silences(finding)
-            chosen = self._selection.apply(finding)
             if chosen is None or scope.bars(finding.place.path):
                 return
             if is_silenced:

@@ -49,9 +49,13 @@ class Contents:
             if self.seen.setdefault(path, seen) != seen:
                 self.seen[path] = (0, 0, -1, 0), UNKNOWN  # no file has this stamp
 
-    def have_moved(self) -> bool:
-        """Whether a file was written during the run, whose results may then mix two versions."""
-        return any(stamp_of(path) != stamp for path, (stamp, _) in self.seen.items())
+    def have_moved(self, read: Iterable[str] | None) -> bool:
+        """Whether a file was written during the run, whose results may then mix two versions.
+
+        `read` are those whose text the run has used; None for all.
+        """
+        paths = self.seen if read is None else filter(self.seen.__contains__, read)
+        return any(stamp_of(path) != self.seen[path][0] for path in paths)
 
     def settled(self) -> Seen:
         return {path: seen for path, seen in self.seen.items() if is_settled(seen[0], self.started)}

@@ -1,46 +1,179 @@
-"""A large table in the cache folder, to which a small change is saved as a small file."""
+"""The records in the cache folder: a large table, and a small file of what has changed since.
+
+Doubt spreads from the inputs that have changed to whatever read them, and lifts as soon as all of
+a record's reads prove to be as they were. Nothing else is looked at.
+"""
 
 from __future__ import annotations
 
 import os
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
+from shaderlint.cache.contents import UNKNOWN
+from shaderlint.cache.records import FILE, INPUT, RESULT, Earlier, Records
 from shaderlint.cache.stamps import Entry
+from shaderlint.cache.table import Input, Row, Table, as_input, pack
 
-_MOST_CHANGED = 0.1
+_MOST_CHANGED = 0.05
 """The share of the rows that may differ from the whole table's before it is written again."""
+_ITSELF = 1 << 30
+"""Counted against a record that no verdict on its reads can clear."""
 
-Table = dict[Any, Any]
 
-
-class Journal:
+class Journal(Earlier):
     """The whole table is sound without its changes, and changes to another one are ignored."""
 
     def __init__(self, kind: str, question: object) -> None:
-        self._whole, self._changes = Entry(kind, question), Entry(f"new{kind}", question)
-        self._mark = b""
-        self._table: Table = {}
+        super().__init__({})
+        self.beside: object = None
+        """What was saved with the records."""
+        self._whole, self._later = Entry(kind, question), Entry(f"new{kind}", question)
+        self._mark, self._table = b"", Table()
+        self._changes: dict[int, Row] = {}
+        match self._whole.load_with_blocks():
+            case (bytes(mark), (list(inputs), list(unknown)), beside), blocks:
+                self._mark, self._table, self.beside = (
+                    mark,
+                    Table((inputs, unknown), blocks),
+                    beside,
+                )
+                match self._later.load():
+                    case (self._mark, dict(changes), later):
+                        self._changes, self.beside = changes, later
+        self._numbers: dict[bytes, int | None] = {row[0]: n for n, row in self._changes.items()}
+        self._size = max(len(self._table), max(self._changes, default=-1) + 1)
+        self._later_readers: dict[int, list[int]] = {}
+        for number, row in self._changes.items():
+            for read in row[3]:
+                self._later_readers.setdefault(read, []).append(number)
+        self._doubts: dict[int, int] = {}
+        """For each record in doubt, how many of its reads may have changed."""
+        self._unsettled: set[int] = set()
+        """The records that may have changed, for their readers."""
 
-    def load(self) -> tuple[Table, object]:
-        """The table, and what was saved beside it."""
-        match self._whole.load():
-            case (bytes(mark), dict(whole), beside):
-                self._mark, self._table, table = mark, whole, dict(whole)
-                match self._changes.load():
-                    case (self._mark, dict(changed), list(removed), later):
-                        for key in removed:
-                            table.pop(key, None)
-                        return table | changed, later
-                return table, beside
-        return {}, None
+    def __bool__(self) -> bool:
+        return self._size > 0
 
-    def save(self, table: Table, beside: object) -> None:
-        before = self._table
-        changed = {k: row for k, row in table.items() if before.get(k) != row} if before else table
-        removed = list(before.keys() - table.keys())
-        if len(changed) + len(removed) < _MOST_CHANGED * len(before):
-            self._changes.save((self._mark, changed, removed, beside))
+    def inputs(self) -> list[Input]:
+        changes = self._changes
+        return [each for each in self._table.inputs if each[0] not in changes] + [
+            as_input(number, name, value)
+            for number, (name, kind, value, _) in changes.items()
+            if kind in (FILE, INPUT) and value != UNKNOWN
+        ]
+
+    def doubt(self, changed: Iterable[int]) -> None:
+        """Call it once, with the inputs that have changed, before any record is asked for."""
+        pending = [*changed, *(n for n in self._table.unknown if n not in self._changes)]
+        pending += [number for number, row in self._changes.items() if row[2] == UNKNOWN]
+        doubts = self._doubts = dict.fromkeys(pending, _ITSELF)
+        for number in pending:
+            for reader in self._readers(number):
+                if reader in doubts:
+                    doubts[reader] += 1
+                else:
+                    doubts[reader] = 1
+                    pending.append(reader)
+        self._unsettled = set(doubts)
+
+    def doubted(self) -> list[bytes]:
+        return [self.name(number) for number in self._doubts]
+
+    def name(self, number: int) -> bytes:
+        name = self._changes[number][0] if number in self._changes else self._table.name(number)
+        self._numbers[name] = number
+        return name
+
+    def outcome(self, name: bytes) -> tuple[int, bytes] | None:
+        number = self._number(name)
+        return None if number is None else self._outcome(number)
+
+    def is_confirmed(self, name: bytes) -> bool:
+        number = self._number(name)
+        return number is not None and number not in self._doubts
+
+    def reads_to_check(self, name: bytes) -> Iterator[bytes]:
+        reads = self._reads(self._known(name))
+        return map(self.name, filter(self._unsettled.__contains__, reads))
+
+    def confirm(self, name: bytes) -> None:
+        self._doubts.pop(self._known(name), None)
+        self.note_equal(name)
+
+    def note_equal(self, name: bytes) -> None:
+        doubts, pending = self._doubts, [self._known(name)]
+        for number in pending:
+            if number in self._unsettled:
+                self._unsettled.remove(number)
+                for reader in filter(doubts.__contains__, self._readers(number)):
+                    doubts[reader] -= 1
+                    if not doubts[reader]:
+                        del doubts[reader]
+                        pending.append(reader)
+
+    def confirmed(self) -> Records:
+        names = list(map(self.name, range(self._size)))
+        return {
+            name: (*self._outcome(number), tuple([names[read] for read in self._reads(number)]))
+            for number, name in enumerate(names)
+            if number not in self._doubts
+        }
+
+    def confirmed_inputs(self) -> list[bytes]:
+        return [self.name(each[0]) for each in self.inputs() if each[0] not in self._doubts]
+
+    def is_changed_by(self, new: Records) -> bool:
+        has_lost = any(self._outcome(number)[1] != UNKNOWN for number in self._doubts)
+        return has_lost or not all(self._has(name, record[1]) for name, record in new.items())
+
+    def save(self, new: Records, beside: object) -> None:
+        """Keep what is confirmed, and the new records."""
+        new = {name: record for name, record in new.items() if not self._has(name, record[1])}
+        most = _MOST_CHANGED * len(self._table)
+        changes = self._changes_with(new) if len(new) < most else None
+        if changes is not None and len(changes) < most:
+            self._later.save((self._mark, changes, beside))
         else:
-            self._mark = os.urandom(8)
-            self._whole.save((self._mark, table, beside))
-            self._table = dict(table)
+            head, blocks = pack(self.confirmed() | new)
+            self._whole.save((os.urandom(8), head, beside), *blocks)
+
+    def _changes_with(self, new: Records) -> dict[int, Row]:
+        changes = self._changes | {n: (self.name(n), RESULT, UNKNOWN, ()) for n in self._doubts}
+        added: dict[bytes, int] = {}
+
+        def place_of(name: bytes) -> int:
+            number = self._number(name)
+            if number is None:
+                number = added.setdefault(name, self._size + len(added))
+                changes.setdefault(number, (name, RESULT, UNKNOWN, ()))
+            return number
+
+        for name, (kind, value, reads) in new.items():
+            changes[place_of(name)] = name, kind, value, tuple(map(place_of, reads))
+        return changes
+
+    def _has(self, name: bytes, value: bytes) -> bool:
+        return self.is_confirmed(name) and self._outcome(self._known(name))[1] == value
+
+    def _number(self, name: bytes) -> int | None:
+        if name not in self._numbers:
+            self._numbers[name] = self._table.number(name)
+        return self._numbers[name]
+
+    def _known(self, name: bytes) -> int:
+        number = self._number(name)
+        assert number is not None
+        return number
+
+    def _outcome(self, number: int) -> tuple[int, bytes]:
+        row = self._changes.get(number)
+        return self._table.outcome(number) if row is None else row[1:3]
+
+    def _reads(self, number: int) -> Sequence[int]:
+        row = self._changes.get(number)
+        return self._table.reads(number) if row is None else row[3]
+
+    def _readers(self, number: int) -> list[int]:
+        packed = self._table.readers(number) if number < len(self._table) else ()
+        kept = [reader for reader in packed if reader not in self._changes]
+        return kept + self._later_readers.get(number, [])

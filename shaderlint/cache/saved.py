@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
-from shaderlint.cache.contents import Contents, digest
+from shaderlint.cache.contents import Contents
 from shaderlint.cache.journal import Journal
+from shaderlint.cache.records import INPUT
 from shaderlint.cache.stamps import Entry
-from shaderlint.cache.store import RESULT, Store
+from shaderlint.cache.store import FILE_READERS, Store, digest_of
+from shaderlint.lazy import lazy
 from shaderlint.queries import Database
+from shaderlint.source.files import is_file, is_file_now
 from shaderlint.source.kinds import source_files
-from shaderlint.source.words import current_index, index_of
+from shaderlint.source.words import current_index, index_of, indexed_files
 
 _MOST_OUTDATED = 0.05
 """The share of the files that may be read again on each run before the word index is remade."""
@@ -26,30 +30,51 @@ class Saved:
         self._results = Journal("results", db.settings)
         settings = db.settings
         self._words = Entry("words", (settings.root, settings.read, settings.extensions))
-        records, beside = self._results.load()
-        self._seen, self._listed, self._changed_words = _parts(beside, dict, bytes, dict) or (
-            {},
-            b"",
-            {},
-        )
-        self.store = Store(db, Contents(self._seen), records)
+        beside = _parts(self._results.beside, dict, bytes, dict)
+        self._seen, self._listed, self._changed_words = beside or ({}, b"", {})
+        self.store = Store(db, Contents(self._seen))
+        self._moved: set[bytes] | None = None
+        """If known: the only words whose files may not be those of the earlier run."""
         self._has_words = self._load_words()
-        self.store.take_over()
+        self._results.doubt(self._changed_inputs())
+        self.store.earlier = self._results
+
+    def _changed_inputs(self) -> Iterator[int]:
+        store, moved = self.store, self._moved
+        existence = digest_of(False), digest_of(True)
+        for number, function, argument, before in self._results.inputs():
+            if function in FILE_READERS:
+                is_same = store.is_file_as_it_was(argument, before)
+            elif function == is_file.__name__:
+                is_same = before == existence[is_file_now(self._db, argument)]
+            elif function == indexed_files.__name__ and moved is not None:
+                is_same = argument.encode() not in moved or self._is_same(number, before)
+            else:
+                is_same = self._is_same(number, before)
+            if not is_same:
+                yield number
+
+    def _is_same(self, number: int, before: bytes) -> bool:
+        return self.store.computed(self._results.name(number), INPUT) == before
 
     def _load_words(self) -> bool:
         digest_now = self.store.contents.digest_now
         now = {path: digest_now(path) for path in source_files(self._db)}
-        before, packed = _parts(self._words.load(), dict, tuple) or ({}, None)
+        head, blocks = self._words.load_with_blocks()
+        before, packed = _parts(head, dict, tuple) or ({}, None)
         outdated = [path for path, digest in now.items() if before.get(path) != digest]
         if packed is None or len(outdated) > _MOST_OUTDATED * len(now):
             return False
-        index_of(self._db).start_from(packed, [*outdated, *self._db.overlays])
-        if not self._db.overlays and self._listed == self._listing():
-            self.store.moved_words = self._moved_words(now, before)
+        paths, changed, troubles = packed
+        index = paths, changed, troubles, tuple(blocks)
+        index_of(self._db).start_from(index, [*outdated, *self._db.overlays])
+        if not self._db.overlays and self._listed == self._listing:
+            self._moved = self._moved_words(now, before)
         return True
 
+    @lazy
     def _listing(self) -> bytes:
-        return digest(ascii(source_files(self._db)).encode())
+        return digest_of(source_files(self._db))
 
     def _moved_words(self, now: dict[str, bytes], indexed: dict[str, bytes]) -> set[bytes] | None:
         """Those that have come into or left a file since the last run, if that can be told."""
@@ -74,21 +99,29 @@ class Saved:
         store, contents = self.store, self.store.contents
         if store.is_edited or self._db.overlays:
             return
-        # Another command may want what this one did not.
-        for name, (kind, _, _) in store.earlier.items():
-            if kind == RESULT and name not in store.current:
-                store.holds_cheaply(name, ("shaderlint",))
+        if store.earlier is not self._results:
+            store.adopt_confirmed()
         store.record_new()
-        seen = contents.settled()
-        is_new = store.current != store.earlier or seen != self._seen
-        if (not is_new and self._has_words) or contents.have_moved():
+        # Another command may want what this one did not.
+        for name in self._results.doubted():
+            store.holds_cheaply(name, ("shaderlint",))
+        store.record_new()
+        seen, index = contents.settled(), current_index(self._db)
+        if (
+            self._has_words
+            and seen == self._seen
+            and not self._results.is_changed_by(store.current)
+        ):
+            return
+        read = [path for path, was_read in store.paths_asked(with_earlier=False) if was_read]
+        if contents.have_moved([*read, *index.changed_words()] if self._has_words else None):
             return
         if not self._has_words:
             digests = {path: seen[path][1] for path in source_files(self._db) if path in seen}
-            self._words.save((digests, current_index(self._db).pack()))
+            *packed, parts = index.pack()
+            self._words.save((digests, tuple(packed)), *([bytes(part)] for part in parts))
             self._has_words = True
-        changed = current_index(self._db).changed_words()
-        self._results.save(store.current, (seen, self._listing(), changed))
+        self._results.save(store.current, (seen, self._listing, index.changed_words()))
 
 
 def _parts(data: object, *kinds: type) -> tuple[Any, ...] | None:

@@ -61,16 +61,27 @@ class Entry:
         self._heading = asked + _code_stamp()
 
     def load(self) -> object:
-        content = read_cached(self._name)
-        if content is None or not content.startswith(self._heading):
-            return None
-        try:
-            return marshal.loads(memoryview(content)[len(self._heading) :])
-        except (ValueError, EOFError, TypeError):
-            return None
+        return self.load_with_blocks()[0]
 
-    def save(self, data: object) -> None:
-        write_cached(self._name, self._heading, marshal.dumps(data))  # type: ignore[arg-type]
+    def load_with_blocks(self) -> tuple[object, list[memoryview]]:
+        content = read_cached(self._name)
+        if content is None or content[: len(self._heading)] != self._heading:
+            return None, []
+        try:
+            data, sizes = marshal.loads(content[len(self._heading) :])
+        except (ValueError, EOFError, TypeError):
+            return None, []
+        blocks, start = [], len(content) - sum(sizes)
+        for size in sizes:
+            blocks.append(content[start : start + size])
+            start += size
+        return data, blocks
+
+    def save(self, data: object, *blocks: list[bytes]) -> None:
+        """Each block is given in pieces, and comes back joined, at no cost for its size."""
+        sizes = [sum(map(len, block)) for block in blocks]
+        packed = marshal.dumps((data, sizes))  # type: ignore[arg-type]
+        write_cached(self._name, self._heading, packed, *[p for block in blocks for p in block])
         prune_cached(f"{self._kind}-", _MOST_ENTRIES)
 
 

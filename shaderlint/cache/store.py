@@ -11,21 +11,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any
 
 from shaderlint.cache import plain
 from shaderlint.cache.contents import UNKNOWN, Contents, digest
+from shaderlint.cache.records import FILE, INPUT, READS_ONLY, RESULT, Earlier, Records
 from shaderlint.queries import NOT_KEPT, Database, Key, Memo, key_for
 from shaderlint.source.compile_commands import compile_flags
 from shaderlint.source.files import disk_listing, is_file, project_files, read_source
 from shaderlint.source.unity_assets import Asset, read_asset
 from shaderlint.source.words import indexed_files, troubled_files
-
-RESULT, READS_ONLY, FILE, INPUT = range(4)
-Record = tuple[int, bytes, tuple[bytes, ...]]
-"""The kind; the result, or for a file or another input its digest; and the names of the reads."""
-Records = dict[bytes, Record]
 
 _KINDS: dict[Any, int] = {
     key_for(asked)[0]: kind
@@ -37,6 +32,7 @@ _KINDS: dict[Any, int] = {
     for asked in queries
 }
 """Every query that sees the outside world."""
+FILE_READERS = frozenset(function.__name__ for function, kind in _KINDS.items() if kind == FILE)
 
 
 class _Costly(BaseException):
@@ -46,15 +42,14 @@ class _Costly(BaseException):
 class Store:
     """The records behind one database, which asks here before it computes anything."""
 
-    def __init__(self, db: Database, contents: Contents, earlier: Records) -> None:
+    def __init__(self, db: Database, contents: Contents) -> None:
         self.db = db
         self.contents = contents
-        self.earlier = earlier
+        self.earlier = Earlier({})
         self.current: Records = {}
+        """Those that this run has made."""
         self.is_edited = False
         """Whether the project has been changed in memory, and no longer is what is on disk."""
-        self.moved_words: set[bytes] | None = None
-        """If known: the only words whose files may not be those of the earlier run."""
         self._unchanged: dict[bytes, bool] = {}
         self._failed: set[bytes] = set()
         self._recalled: set[Key] = set()
@@ -70,46 +65,37 @@ class Store:
         if name is None or not self.holds(name):
             return NOT_KEPT
         self._recalled.add(key)
-        return plain.decode(self.current[name][1])
+        return plain.decode(self.value_of(name))
+
+    def value_of(self, name: bytes) -> bytes:
+        """That of a record which holds."""
+        return (self.current.get(name) or self.earlier.outcome(name) or (RESULT, UNKNOWN))[1]
 
     def note_edit(self) -> list[Key]:
         """Doubt every record again, and return the queries that were answered from one."""
         if not self.is_edited:
             self.record_new()
-            self.earlier = self.current if self._recorded else self.earlier
-        self.is_edited, self.moved_words = True, None
+            self.earlier = Earlier(self.earlier.confirmed() | self.current)
+        self.earlier, self.is_edited = Earlier(self.earlier.records), True
         self.contents = Contents(self.contents.settled()) if self.contents.seen else self.contents
         recalled = list(self._recalled)
         self.current, self._unchanged, self._failed, self._recalled = {}, {}, set(), set()
         return recalled
 
-    def take_over(self) -> None:
-        """Accept at once each earlier record that no changed input lies behind."""
-        earlier = self.earlier
-        doubted = set(chain.from_iterable(map(itemgetter(2), earlier.values()))) - earlier.keys()
-        for name, (kind, value, _) in earlier.items():
-            if value == UNKNOWN or (kind in (FILE, INPUT) and not self._verdict(name)):
-                doubted.add(name)
-        trusted = {name: record for name, record in earlier.items() if name not in doubted}
-        while doubted:
-            reached, doubted = doubted, set()
-            # Records mostly follow what they read, so few rounds are needed.
-            for name, record in trusted.items():
-                if not reached.isdisjoint(record[2]):
-                    reached.add(name)
-                    doubted.add(name)
-            for name in doubted:
-                del trusted[name]
-        self.current.update(trusted)
-        self._unchanged.update(dict.fromkeys(trusted, True))
+    def adopt_confirmed(self) -> None:
+        """Make `current` hold every record that is known to hold."""
+        self.record_new()
+        self.current |= self.earlier.confirmed() | self.current
 
     def holds(self, name: bytes) -> bool:
         if name in self.current:
             return self.current[name][1] != UNKNOWN
-        record = self.earlier.get(name)
-        if record is None or record[0] != RESULT or record[1] == UNKNOWN or name in self._failed:
+        if self.earlier.is_confirmed(name):
+            return True
+        kind, value = self.earlier.outcome(name) or (RESULT, UNKNOWN)
+        if kind != RESULT or value == UNKNOWN or name in self._failed:
             return False
-        if not self._reads_hold(name, record):
+        if not self._reads_hold(name):
             self._failed.add(name)
             return False
         return True
@@ -124,11 +110,11 @@ class Store:
         finally:
             self._spared = None
 
-    def _reads_hold(self, name: bytes, record: Record) -> bool:
-        for read in record[2]:
+    def _reads_hold(self, name: bytes) -> bool:
+        for read in self.earlier.reads_to_check(name):
             if not self._verdict(read):
                 return False
-        self.current[name] = record
+        self.earlier.confirm(name)
         return True
 
     def _verdict(self, name: bytes) -> bool:
@@ -138,32 +124,26 @@ class Store:
         return verdict
 
     def _is_unchanged(self, name: bytes) -> bool:
-        record = self.earlier.get(name)
-        if record is None or record[1] == UNKNOWN:
+        kind, before = self.earlier.outcome(name) or (RESULT, UNKNOWN)
+        if before == UNKNOWN:
             return False
-        kind, before, _ = record
         if kind == READS_ONLY:
-            return self._reads_hold(name, record)
+            return self._reads_hold(name)
         if self.holds(name):
-            return self.current[name][1] == before
-        if kind == FILE:
+            is_same = self.value_of(name) == before
+        elif kind == FILE:
             _, _, (path,) = plain.decode(name)
-            is_same = path not in self.db.overlays and self.contents.digest_now(path) == before
-        elif kind == INPUT and self._is_unmoved_word(name):
-            is_same = True
+            is_same = self.is_file_as_it_was(path, before)
         else:
-            is_same = self._computed(name, kind) == before
-        if is_same and kind != RESULT:
-            self.current[name] = record
+            is_same = self.computed(name, kind) == before
+        if is_same:
+            (self.earlier.note_equal if kind == RESULT else self.earlier.confirm)(name)
         return is_same
 
-    def _is_unmoved_word(self, name: bytes) -> bool:
-        if self.moved_words is None:
-            return False
-        _, function, arguments = plain.decode(name)
-        return function == indexed_files.__name__ and arguments[0].encode() not in self.moved_words
+    def is_file_as_it_was(self, path: str, before: bytes) -> bool:
+        return path not in self.db.overlays and self.contents.digest_now(path) == before
 
-    def _computed(self, name: bytes, kind: int) -> bytes | None:
+    def computed(self, name: bytes, kind: int) -> bytes | None:
         if kind == RESULT and self._spared and plain.decode(name)[0].startswith(self._spared):
             raise _Costly
         spared, self._spared = self._spared, None
@@ -173,7 +153,7 @@ class Store:
             return None  # Its reader runs again, and may be the one that handles this error.
         finally:
             self._spared = spared
-        return plain.encode(value) if kind == RESULT else _digest_of(value)
+        return plain.encode(value) if kind == RESULT else digest_of(value)
 
     def record_new(self) -> None:
         """Make a record of everything that the database has computed since the last call."""
@@ -192,8 +172,10 @@ class Store:
             return None
         name = plain.name_of(memo.key)
         if name is not None and kind != RESULT:
-            self.current.setdefault(name, (kind, self._input_digest(memo, kind), ()))
-        elif name not in self.current:
+            record = kind, self._input_digest(memo, kind), ()
+            is_torn = self.earlier.is_confirmed(name) and self.value_of(name) != record[1]
+            self.current.setdefault(name, (kind, UNKNOWN, ()) if is_torn else record)
+        elif name is None or not (name in self.current or self.earlier.is_confirmed(name)):
             reads = tuple(dict.fromkeys(filter(None, map(self._record, memo.reads))))
             value = None if memo.stale or name is None else plain.encode(memo.value)
             if not reads or (value is None and len(reads) == 1):
@@ -210,7 +192,7 @@ class Store:
         if memo.stale:
             return UNKNOWN
         if kind == INPUT:
-            return _digest_of(memo.value)
+            return digest_of(memo.value)
         path = str(memo.key[1][0])
         found = self.contents.digest_as_read(path)
         was_removed = memo.value not in (None, Asset()) and self.contents.seen[path][0] is None
@@ -226,9 +208,9 @@ class Store:
 
         Only for a run that began with no records. Everything in memory is released at the end.
         """
-        self.record_new()
-        certain, earlier = self.current, self.earlier
-        self.current, self.earlier = dict(certain), {}
+        self.adopt_confirmed()
+        certain, earlier = self.current, self.earlier.records
+        self.current, self.earlier = dict(certain), Earlier({})
         for key, value in guesses.items():
             name = self._names[self.db.assume(key, value)] = plain.name_of(key) or b""
             self.current[name] = RESULT, UNKNOWN, ()
@@ -237,7 +219,7 @@ class Store:
         finally:
             self.release()
             _merge(earlier, self.current)
-            self.current, self.earlier = certain, earlier
+            self.current, self.earlier = certain, Earlier(earlier)
             self._unchanged, self._failed = {}, set()
 
     def release(self) -> None:
@@ -246,13 +228,13 @@ class Store:
         self.db.forget()
         self._names, self._recalled, self._recorded = {}, set(), 0
 
-    def paths_asked(self) -> Iterator[tuple[str, bool]]:
-        """Each path that a current record rests on, and whether its content was read."""
-        for name, (kind, _, _) in self.current.items():
-            if kind in (FILE, INPUT):
-                _, function, arguments = plain.decode(name)
-                if kind == FILE or function == is_file.__name__:
-                    yield arguments[0], kind == FILE
+    def paths_asked(self, with_earlier: bool = True) -> Iterator[tuple[str, bool]]:
+        """Each path that a record rests on, and whether its content was read."""
+        names = [name for name, (kind, _, _) in self.current.items() if kind in (FILE, INPUT)]
+        for name in chain(names, self.earlier.confirmed_inputs() if with_earlier else ()):
+            _, function, arguments = plain.decode(name)
+            if function in FILE_READERS or function == is_file.__name__:
+                yield arguments[0], function in FILE_READERS
 
 
 def _merge(records: Records, more: Records) -> None:
@@ -261,6 +243,6 @@ def _merge(records: Records, more: Records) -> None:
             records[name] = record[0], UNKNOWN, ()
 
 
-def _digest_of(value: object) -> bytes:
+def digest_of(value: object) -> bytes:
     data = plain.encode(value)
-    return UNKNOWN if data is None else digest(data)
+    return UNKNOWN if data is None else digest(data) if len(data) > 1 else data

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from shaderlint.analysis.host.launchers import dispatch_words
@@ -11,7 +11,7 @@ from shaderlint.checks.hosts import host_analysis
 from shaderlint.checks.kernels import helper_files, root_analysis
 from shaderlint.checks.names import name_analysis, naming_files
 from shaderlint.checks.usages import kernel_roots, launch_map, launchers, launches_from
-from shaderlint.findings import Analysis
+from shaderlint.findings import Analysis, KernelRow, LinkRow
 from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database, Key, key_for, query
 
@@ -19,23 +19,85 @@ from shaderlint.queries import Database, Key, key_for, query
 class Step(NamedTuple):
     ask: Callable[[Database, str], object]
     path: str
-    follows: tuple[str, ...] = ()
-    """The files whose steps leave in memory much of what this one needs."""
+
+
+Part = tuple[str, str]
+"""A key of `_ANALYSES`, and a file."""
+_ANALYSES = {"host": host_analysis, "names": name_analysis, "root": root_analysis}
 
 
 @query
 @on_roomy_stack
 def analyse(db: Database) -> Analysis:
     allow_deep_recursion()
-    parts = [host_analysis(db, path) for path in dispatch_words(db)]
-    parts += [name_analysis(db, path) for path in naming_files(db)]
-    parts += [root_analysis(db, root) for root in kernel_roots(db)]
-    return Analysis(
-        merged(finding for part in parts for finding in part.findings),
-        tuple(row for part in parts for row in part.kernels),
-        tuple(dict.fromkeys(row for part in parts for row in part.dispatches)),
-        tuple(dict.fromkeys(problem for part in parts for problem in part.problems)),
+    return _with_rows(db, _parts(db))
+
+
+@on_roomy_stack
+def analyse_near(db: Database, is_wanted: Callable[[str], bool]) -> Analysis:
+    """Every finding, but of the rows perhaps only those that name a wanted file."""
+    allow_deep_recursion()
+    homes = row_homes(db)
+    wanted = {
+        part for path, parts in homes.items() if not path or is_wanted(path) for part in parts
+    }
+    return _with_rows(db, [part for part in _parts(db) if part in wanted])
+
+
+def _with_rows(db: Database, parts: Iterable[Part]) -> Analysis:
+    analyses = [_ANALYSES[kind](db, path) for kind, path in parts]
+    return _all_verdicts(db)._replace(
+        kernels=tuple(row for each in analyses for row in each.kernels),
+        dispatches=tuple(dict.fromkeys(row for each in analyses for row in each.dispatches)),
     )
+
+
+@query
+def _parts(db: Database) -> tuple[Part, ...]:
+    return (
+        *(("host", path) for path in dispatch_words(db)),
+        *(("names", path) for path in naming_files(db)),
+        *(("root", root) for root in kernel_roots(db)),
+    )
+
+
+@query
+def _all_verdicts(db: Database) -> Analysis:
+    verdicts = [_verdict(db, *part) for part in _parts(db)]
+    return Analysis(
+        merged(finding for each in verdicts for finding in each.findings),
+        problems=tuple(dict.fromkeys(problem for each in verdicts for problem in each.problems)),
+    )
+
+
+@query
+def _verdict(db: Database, kind: str, path: str) -> Analysis:
+    """Without the rows, which nearly every edit moves."""
+    return _ANALYSES[kind](db, path)._replace(kernels=(), dispatches=())
+
+
+@query
+def row_homes(db: Database) -> dict[str, tuple[Part, ...]]:
+    """For each file, the parts whose rows name it. Under "", those that are always needed."""
+    homes: dict[str, list[Part]] = {}
+    for part in _parts(db):
+        for path in _files_in_rows(db, *part):
+            homes.setdefault(path, []).append(part)
+    return {path: tuple(parts) for path, parts in homes.items()}
+
+
+@query
+def _files_in_rows(db: Database, kind: str, path: str) -> tuple[str, ...]:
+    _, kernels, dispatches, _ = _ANALYSES[kind](db, path)
+    rows: list[KernelRow | LinkRow] = [
+        *kernels,
+        *(link for dispatch in dispatches for link in dispatch.kernels),
+    ]
+    files = {file for row in rows for file in (row.root, row.place.path)}
+    files.update(place.path for row in dispatches for place in (row.place, *row.via))
+    # These say which roots a header's size is read in, and so which constants lie behind it.
+    files.update("" for row in kernels if row.root != row.place.path)
+    return tuple(sorted(files))
 
 
 def stages(db: Database, is_shared: Callable[[], bool]) -> Iterator[list[Step]]:
@@ -43,11 +105,17 @@ def stages(db: Database, is_shared: Callable[[], bool]) -> Iterator[list[Step]]:
     hosts = [Step(host_analysis, path) for path in dispatch_words(db)]
     hosts += [Step(name_analysis, path) for path in naming_files(db)]
     yield sorted(hosts, key=lambda step: step.path)
-    roots = [Step(root_analysis, r, (r, *launchers(db, r).hosts)) for r in kernel_roots(db)]
+    roots = [Step(root_analysis, root) for root in kernel_roots(db)]
     if is_shared():
         # One root may ask this of all the others, which each process would then work out anew.
         yield [step._replace(ask=helper_files) for step in roots]
     yield roots
+
+
+def followed_by(db: Database, step: Step) -> tuple[str, ...]:
+    """The files whose steps leave in memory much of what this one needs."""
+    is_of_root = step.ask in (root_analysis, helper_files)
+    return (step.path, *launchers(db, step.path).hosts) if is_of_root else ()
 
 
 def steps_after(db: Database, taken: list[Step]) -> tuple[dict[Key, object], list[Step]]:

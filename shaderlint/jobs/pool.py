@@ -74,7 +74,7 @@ class Pool:
             self._dismiss(worker)
 
     def run(self, tasks: Sequence[Task], on_done: Callable[[], None]) -> None:
-        self._store.record_new()
+        self._store.adopt_confirmed()
         self._deal(tasks)
         busy = {w.pipe: w for w in list(self._workers) if self._give_next(w, catch_up=True)}
         while busy:
@@ -149,7 +149,7 @@ def _serve(pipe: Connection[Any, Any]) -> None:
         db = Database(settings)
         db.overlays = overlays
         index_of(db).start_from(words)
-        store = Store(db, Contents(seen, started), {})
+        store = Store(db, Contents(seen, started))
         stepper = Stepper(store, is_saved)
         while True:
             name, records = marshal.loads(pipe.recv_bytes())

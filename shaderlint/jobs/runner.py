@@ -49,14 +49,15 @@ class Runner:
         if self._use_cache:
             self._folders = db.lasting[FolderMemory] = SavedFolders(db.settings)
 
-    def analyse(self, db: Database) -> Analysis:
+    def analyse(self, db: Database, is_wanted: Callable[[str], bool] | None = None) -> Analysis:
+        """With `is_wanted`, rows that name no such file may be left out."""
         allow_deep_recursion()
         if self.store is None:
             self._saved = Saved(db) if self._use_cache else None
-            store = self.store = self._saved.store if self._saved else Store(db, Contents({}), {})
+            store = self.store = self._saved.store if self._saved else Store(db, Contents({}))
             name = plain.encode(("shaderlint.checks.project", "analyse", ()))
             if name and store.holds_cheaply(name, _COSTLY):
-                self._analysis = Analysis(*plain.decode(store.current[name][1]))
+                self._analysis = Analysis(*plain.decode(store.value_of(name)))
                 return self._analysis
             try:
                 self._take_steps(store)
@@ -64,9 +65,11 @@ class Runner:
                 if self._pool:
                     self._pool.close()
         # Imported late: a run that the cache answers should not pay for the parsers and the rules.
-        from shaderlint.checks import analyse
+        from shaderlint.checks import project
 
-        self._analysis = analyse(db)
+        self._analysis = project.analyse_near(db, is_wanted) if is_wanted else project.analyse(db)
+        if self._saved:
+            project.row_homes(db)  # for a later run on a few files
         return self._analysis
 
     def save(self) -> None:
@@ -79,21 +82,21 @@ class Runner:
 
     @on_roomy_stack
     def _take_steps(self, store: Store) -> None:
-        from shaderlint.checks.project import stages
+        from shaderlint.checks.project import followed_by, stages
 
         stepper, is_cold = Stepper(store, self._use_cache), not store.earlier
         for number, stage in enumerate(stages(store.db, lambda: self._pool is not None)):
-            if store.earlier:
-                store.record_new()  # what the planning worked out is no longer costly
-            steps = [step for step in stage if not store.holds_cheaply(_name(step), _COSTLY)]
+            unknown = _not_held(store, stage)
+            followed = {step: followed_by(store.db, step) for step in unknown}
+            steps = _not_held(store, unknown)
             self._total += len(steps)
             # Workers that start now would each read again the hosts that this process holds.
-            holds_hosts = self._done > 0 and any(step.follows[1:] for step in steps)
+            holds_hosts = self._done > 0 and any(followed[step][1:] for step in steps)
             pool = self._pool or (None if holds_hosts else self._start_pool(store, len(steps)))
             if pool:
                 from shaderlint.jobs.pool import Task
 
-                pool.run([Task(_name(s), s.path, s.follows) for s in steps], self._tick)
+                pool.run([Task(_name(s), s.path, followed[s]) for s in steps], self._tick)
                 continue
             in_memory = []
             for step in steps:
@@ -120,6 +123,12 @@ class Runner:
         self._done += 1
         if self._progress:
             self._progress(self._done, self._total)
+
+
+def _not_held(store: Store, steps: list[Step]) -> list[Step]:
+    if store.earlier:
+        store.record_new()  # what the planning worked out is no longer costly
+    return [step for step in steps if not store.holds_cheaply(_name(step), _COSTLY)]
 
 
 def _work_ahead(store: Store, stepper: Stepper, taken: list[Step]) -> None:

@@ -33,6 +33,10 @@ def load_source(path: str, overlay: str | None = None) -> SourceText | Unreadabl
 @query
 def is_file(db: Database, path: str) -> bool:
     """Whether a regular file or a buffer is there, in the project or outside it."""
+    return is_file_now(db, path)
+
+
+def is_file_now(db: Database, path: str) -> bool:
     return path in db.overlays or os.path.isfile(path)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from shaderlint.queries import Database, query
 from shaderlint.settings import Settings
@@ -40,7 +41,7 @@ def has_source_extension(settings: Settings, path: str) -> bool:
 @query
 def source_files(db: Database) -> tuple[str, ...]:
     """The project's files that may be source, by their names alone; sorted."""
-    return tuple(path for path in project_files(db) if has_source_extension(db.settings, path))
+    return tuple(filter(partial(has_source_extension, db.settings), project_files(db)))
 
 
 @query

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
-Parts = tuple[bytes, bytes, bytes, bytes]
+Parts = tuple[bytes | memoryview, ...]
 """The sorted words joined, where each starts, their values joined, and where each starts."""
 
 
@@ -31,17 +31,17 @@ class Postings:
         at = bisect_left(self._positions, word, key=self._word)
         if at not in self._positions or self._word(at) != word:
             return b""
-        return self._values[self._value_starts[at] : self._value_starts[at + 1]]
+        return bytes(self._values[self._value_starts[at] : self._value_starts[at + 1]])
 
     def words_holding(self, item: bytes) -> Iterator[bytes]:
         """For values that are lists of items of one length."""
-        at = -1
-        while (at := self._values.find(item, at + 1)) >= 0:
+        at, values = -1, bytes(self._values)
+        while (at := values.find(item, at + 1)) >= 0:
             if at % len(item) == 0:
                 yield self._word(bisect_right(self._value_starts, at) - 1)
 
     def _word(self, at: int) -> bytes:
-        return self._words[self._word_starts[at] : self._word_starts[at + 1]]
+        return bytes(self._words[self._word_starts[at] : self._word_starts[at + 1]])
 
 
 def _joined(pieces: list[bytes] | list[bytearray]) -> tuple[bytes, bytes]:

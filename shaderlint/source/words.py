@@ -116,7 +116,12 @@ class WordIndex:
             self._packed = Postings.of(self._postings)
             self._postings.clear()
         troubles = {path: (why.reason, why.fatal) for path, why in self.troubles.items()}
-        return self._paths.copy(), sorted(self._changed), troubles, self._packed.parts
+        return (
+            self._paths.copy(),
+            sorted(self._changed),
+            troubles,
+            tuple(map(bytes, self._packed.parts)),
+        )
 
     def start_from(self, packed: Packed, outdated: Iterable[str] = ()) -> None:
         """Fill a new index. Files that are `outdated` are read again when it is next used."""

@@ -10,7 +10,7 @@ from importlib import import_module
 
 import pytest
 
-from shaderlint.cache import contents, folders, journal, plain, replay, stamps
+from shaderlint.cache import contents, folders, plain, replay, stamps
 from shaderlint.cli import progress
 from shaderlint.cli.app import run
 from shaderlint.findings import Label
@@ -147,28 +147,6 @@ def test_other_code_does_not_read_an_entry(folder, monkeypatch):
     assert stamps.Entry("run", "question").load() == [1]
     monkeypatch.setattr(stamps, "_code_stamps", [b"another version"])
     assert stamps.Entry("run", "question").load() is None
-
-
-def test_a_small_change_to_a_table_leaves_the_whole_unwritten(folder):
-    table = dict.fromkeys(range(100), "old")
-    journal.Journal("results", "question").save(table, "first")
-    (whole,) = folder.iterdir()
-    written = whole.read_bytes()
-    second = journal.Journal("results", "question")
-    assert second.load() == (table, "first")
-    changed = dict.fromkeys(range(1, 100), "old") | {5: "new", 100: "new"}
-    second.save(changed, "second")
-    assert whole.read_bytes() == written
-    assert journal.Journal("results", "question").load() == (changed, "second")
-
-
-def test_changes_to_a_table_that_was_since_replaced_are_ignored(folder):
-    table = dict.fromkeys(range(100), "old")
-    slow = journal.Journal("results", "question")
-    slow.save(table, None)
-    journal.Journal("results", "question").save({1: "other"}, "other")
-    slow.save(table | {1: "new"}, "late")
-    assert journal.Journal("results", "question").load() == ({1: "other"}, "other")
 
 
 def test_old_entries_make_room(folder):

@@ -68,6 +68,8 @@ def test_after_any_edits_a_cached_run_equals_a_fresh_one(project, request, monke
         request.getfixturevalue("settled")
     if seed == 3:
         monkeypatch.setattr("shaderlint.cache.saved._MOST_OUTDATED", 1)
+    if seed >= 2:
+        monkeypatch.setattr("shaderlint.cache.journal._MOST_CHANGED", 100)
     chance = random.Random(seed)
     project({name: texts[0] for name, texts in VERSIONS.items()})
     seen = set()
@@ -78,7 +80,7 @@ def test_after_any_edits_a_cached_run_equals_a_fresh_one(project, request, monke
             else:
                 project({name: chance.choice(VERSIONS[name])})
                 os.utime(name, (turn, turn))
-        paths = chance.choice([(), (), ("cuda",), ("shaders",)])
+        paths = chance.choice([(), (), ("cuda",), ("shaders",), ("src",)])
         fresh = outcome(project.lint(*paths, select=["ALL"]))
         assert outcome(project.lint(*paths, select=["ALL"], cache=True)) == fresh, turn
         seen.add(fresh)
@@ -159,11 +161,15 @@ def test_the_work_of_workers_that_die_is_still_done(project, monkeypatch):
     assert outcome(project.lint(jobs=2)) == outcome(project.lint())
 
 
-def test_dropping_everything_after_each_step_changes_nothing(project, settled, monkeypatch):
+def test_dropping_everything_after_each_step_changes_nothing(
+    project, settled, analysed, monkeypatch
+):
     project({name: texts[0] for name, texts in VERSIONS.items() if name != ".gitignore"})
     roomy = outcome(project.lint(select=["ALL"]))
     monkeypatch.setattr(steps.Stepper, "is_full", lambda self: True)
     assert outcome(project.lint(select=["ALL"], cache=True)) == roomy
+    analysed.clear()
+    assert (outcome(project.lint(select=["ALL"], cache=True)), analysed) == (roomy, [])
     project({"cuda/b.cu": ""})
     assert outcome(project.lint(cache=True)) == outcome(project.lint())
 
@@ -211,3 +217,11 @@ def test_cold_warm_serial_and_parallel_runs_print_the_same_bytes(project):
         printed.add((done.returncode, done.stdout, done.stderr))
     ((status, out, _),) = printed
     assert (status, b'"rule"' in out) == (1, True)
+
+
+def test_a_run_on_one_file_reports_what_the_whole_analysis_says_of_it(project):
+    project({name: texts[-1] for name, texts in VERSIONS.items() if name != ".gitignore"})
+    project({"x/a.hlsl": '#define N 2048\n#include "b.hlsli"\n', "x/b.hlsli": lone_kernel("N")})
+    whole = project.workspace(select=["ALL"])
+    for path in [*sorted(VERSIONS.keys() - {".gitignore"}), "x/a.hlsl", "x/b.hlsli"]:
+        assert outcome(project.lint(path, select=["ALL"])) == outcome(whole.check([path])), path

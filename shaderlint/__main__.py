@@ -33,21 +33,33 @@ def _run(arguments: list[str]) -> int:
         return 0
     from shaderlint.source.extensions import NO_SOURCE_FILES
 
-    if _names_no_source(arguments):
+    files = _plain_files(arguments)
+    if files and not _may_be_source(files):
         print(NO_SOURCE_FILES)
         return 0
     if arguments[:1] != ["server"]:
         # A run keeps nearly all that it builds, and collects by itself where it drops much.
         gc.disable()
-    replay = _replay_for(arguments)
-    status = replay.repeat() if replay else None
-    if status is not None:
-        return status
-    from shaderlint.cli.app import run
+    status = _without_click(files, "--skip-vendored" in arguments) if files else None
+    if status is None:
+        replay = _replay_for(arguments)
+        status = replay.repeat() if replay else None
+    if status is None:
+        from shaderlint.cli.app import run
 
-    status = run(arguments, replay)
+        status = run(arguments, replay)
     gc.freeze()  # or the collector would go through the whole analysis on the way out
     return status
+
+
+def _without_click(files: list[str], skip_vendored: bool) -> int | None:
+    from shaderlint.cli import COMPLETE_VARIABLE
+    from shaderlint.cli.hook import check_files
+
+    try:
+        return None if COMPLETE_VARIABLE in os.environ else check_files(files, skip_vendored)
+    except FileNotFoundError:
+        return None  # The working directory is gone, which the full run reports.
 
 
 def _replay_for(arguments: list[str]) -> "Replay | None":
@@ -62,20 +74,22 @@ def _replay_for(arguments: list[str]) -> "Replay | None":
         return None  # The working directory is gone, which the full run reports.
 
 
-def _names_no_source(arguments: list[str]) -> bool:
-    """Whether every argument is a file that no configuration could make worth checking."""
-    from shaderlint.source.extensions import BY_CONTENT, SETTLED
-
+def _plain_files(arguments: list[str]) -> list[str]:
+    """The files of a check that names only files, and has no flag but `--skip-vendored`."""
     paths = arguments[1:] if arguments[:1] == ["check"] else arguments
     paths = [path for path in paths if path != "--skip-vendored"]
-    for path in paths:
-        extension = "." + path.rpartition(".")[2].lower()
-        if extension in SETTLED or extension in BY_CONTENT or path.startswith("-"):
-            return False
-        # A word without a dot may be a subcommand, whatever file happens to share its name.
-        if not os.path.isfile(path) or (path is arguments[0] and "." not in path):
-            return False
-    return bool(paths) and not _may_add_extensions(paths)
+    # A word without a dot may be a subcommand, whatever file happens to share its name.
+    if paths and paths[0] is arguments[0] and "." not in paths[0]:
+        return []
+    return paths if all(path[:1] != "-" and os.path.isfile(path) for path in paths) else []
+
+
+def _may_be_source(paths: list[str]) -> bool:
+    """Whether some configuration could make one of them worth checking."""
+    from shaderlint.source.extensions import BY_CONTENT, SETTLED
+
+    extensions = {"." + path.rpartition(".")[2].lower() for path in paths}
+    return not extensions.isdisjoint({*SETTLED, *BY_CONTENT}) or _may_add_extensions(paths)
 
 
 def _may_add_extensions(paths: list[str]) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from shaderlint.cache.watching import Watched, watch
 from shaderlint.config import Options
@@ -18,6 +17,7 @@ from shaderlint.source.extensions import CONFIG_NAMES
 from shaderlint.source.files import project_files
 from shaderlint.source.paths import absolute, folder_of, is_under, name_of
 from shaderlint.source.text import SourceText
+from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import AnyPath, Workspace, finding_order
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Access, Behaviour, Run, remembered
 from shaderlint.analysis.symbolic.division import leaves
@@ -26,6 +25,7 @@ from shaderlint.analysis.symbolic.terms import (
 )
 from shaderlint.findings import Size
 from shaderlint.lazy import lazy
+from shaderlint.tuples import NamedTuple
 
 _ANY_COUNT = sum(COUNT)
 _ANY_SIZE = sum(SIZE)

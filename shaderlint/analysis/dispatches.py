@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint import limits
 from shaderlint.analysis.device.interface import resources_of, wanted_by
@@ -26,6 +25,7 @@ from shaderlint.index.lookup import Found
 from shaderlint.languages.scalars import COMPONENTS
 from shaderlint.queries import Database
 from shaderlint.syntax.units import host_unit
+from shaderlint.tuples import NamedTuple
 
 _CALLERS_FOR_BIND = 3
 _MAX_WAYS = 2000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Literal, NamedTuple, ParamSpec, TypeVar
+from typing import Literal, ParamSpec, TypeVar
 
 from shaderlint.analysis.symbolic.rewrite import Rewriter
 from shaderlint.analysis.symbolic.terms import COUNT, MURKY, SIZE, Origin, Term, thread_id
@@ -13,6 +13,7 @@ from shaderlint.findings import Size
 from shaderlint.languages.entries import Stage
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
+from shaderlint.tuples import NamedTuple
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import as_wanted, deciding_values
 from shaderlint.analysis.device.kernels import kernel_at, with_defaults
@@ -14,6 +13,7 @@ from shaderlint.analysis.symbolic.packing import Unpacker
 from shaderlint.analysis.symbolic.rewrite import Rewriter, assuming
 from shaderlint.analysis.symbolic.terms import Term, cast, named
 from shaderlint.queries import Database, query
+from shaderlint.tuples import NamedTuple
 
 
 class Launched(NamedTuple):

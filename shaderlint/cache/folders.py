@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import marshal
 from typing import Any
 
 from shaderlint.cache.stamps import Entry, Stamp, is_settled, now, stamp_of
+from shaderlint.lazy import lazy
 from shaderlint.settings import Settings
-from shaderlint.source.walk import Folder, FolderMemory
+from shaderlint.source.walk import Folder, FolderMemory, Listing
 
 
 class SavedFolders(FolderMemory):
@@ -14,11 +16,30 @@ class SavedFolders(FolderMemory):
 
     def __init__(self, settings: Settings) -> None:
         self._entry = Entry("folders", (settings.root, settings.read, settings.exclude))
-        loaded = self._entry.load()
-        self._earlier: dict[str, Any] = loaded if isinstance(loaded, dict) else {}
+        self._whole, self._blocks = self._entry.load_with_blocks()
+        self._new_whole: object = None
         self._current: dict[str, Any] = {}
         self._stamp: Stamp = None
         self._started = now()
+
+    @lazy
+    def _earlier(self) -> dict[str, Any]:
+        folders: dict[str, Any] = marshal.loads(self._blocks[0]) if self._blocks else {}
+        return folders
+
+    def recall_listing(self, rules: object) -> Listing | None:
+        match self._whole:
+            case (known, tuple(files), tuple(consulted), list(stamps)) if known == rules:
+                if list(map(stamp_of, consulted)) == stamps:
+                    return Listing(files, (), consulted)
+        return None
+
+    def keep_listing(self, listing: Listing, rules: object) -> None:
+        """Only if nothing that it rests on was touched since the walk began."""
+        stamps = list(map(stamp_of, listing.consulted))
+        is_sound = all(stamp and is_settled(stamp, self._started) for stamp in stamps)
+        if is_sound and not listing.refused:
+            self._new_whole = rules, listing.files, listing.consulted, stamps
 
     def recall(self, folder: str) -> tuple[Folder, int] | None:
         self._stamp = stamp_of(folder + "/")
@@ -34,5 +55,5 @@ class SavedFolders(FolderMemory):
             self._current[folder] = self._stamp, tuple(held), rules
 
     def save(self) -> None:
-        if self._current and self._current != self._earlier:
-            self._entry.save(self._current)
+        if self._current and (self._current, self._new_whole) != (self._earlier, self._whole):
+            self._entry.save(self._new_whole, [marshal.dumps(self._current)])

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
+from typing import Any
 
 from shaderlint.cache.contents import UNKNOWN
 from shaderlint.cache.records import FILE, INPUT, RESULT, Earlier, Records
@@ -25,21 +27,22 @@ class Journal(Earlier):
 
     def __init__(self, kind: str, question: object) -> None:
         super().__init__({})
-        self.beside: object = None
+        self.beside: dict[Any, Any] = {}
         """What was saved with the records."""
+        self._beside_whole = self.beside
         self._whole, self._later = Entry(kind, question), Entry(f"new{kind}", question)
         self._mark, self._table = b"", Table()
         self._changes: dict[int, Row] = {}
         match self._whole.load_with_blocks():
-            case (bytes(mark), (list(inputs), list(unknown)), beside), blocks:
-                self._mark, self._table, self.beside = (
-                    mark,
-                    Table((inputs, unknown), blocks),
-                    beside,
-                )
+            case (bytes(mark), (list(inputs), list(unknown)), dict(beside)), blocks:
+                self._mark, self._table = mark, Table((inputs, unknown), blocks)
+                self._beside_whole, self.beside = beside, dict(beside)
                 match self._later.load():
-                    case (self._mark, dict(changes), later):
-                        self._changes, self.beside = changes, later
+                    case (self._mark, dict(changes), dict(added), list(removed)):
+                        self._changes = changes
+                        self.beside |= added
+                        for key in removed:
+                            del self.beside[key]
         self._numbers: dict[bytes, int | None] = {row[0]: n for n, row in self._changes.items()}
         self._size = max(len(self._table), max(self._changes, default=-1) + 1)
         self._later_readers: dict[int, list[int]] = {}
@@ -62,19 +65,23 @@ class Journal(Earlier):
             if kind in (FILE, INPUT) and value != UNKNOWN
         ]
 
-    def doubt(self, changed: Iterable[int]) -> None:
-        """Call it once, with the inputs that have changed, before any record is asked for."""
+    def doubt(self, changed: Iterable[int], equal: Iterable[bytes] = ()) -> None:
+        """Call it once, with the inputs that have changed, before any record is asked for.
+
+        Doubt stops at the `equal` results, which were computed again and came out as they were.
+        """
+        stops = set(map(self._known, equal))
         pending = [*changed, *(n for n in self._table.unknown if n not in self._changes)]
         pending += [number for number, row in self._changes.items() if row[2] == UNKNOWN]
         doubts = self._doubts = dict.fromkeys(pending, _ITSELF)
         for number in pending:
-            for reader in self._readers(number):
+            for reader in () if number in stops else self._readers(number):
                 if reader in doubts:
                     doubts[reader] += 1
                 else:
                     doubts[reader] = 1
                     pending.append(reader)
-        self._unsettled = set(doubts)
+        self._unsettled = doubts.keys() - stops
 
     def doubted(self) -> list[bytes]:
         return [self.name(number) for number in self._doubts]
@@ -126,13 +133,15 @@ class Journal(Earlier):
         has_lost = any(self._outcome(number)[1] != UNKNOWN for number in self._doubts)
         return has_lost or not all(self._has(name, record[1]) for name, record in new.items())
 
-    def save(self, new: Records, beside: object) -> None:
+    def save(self, new: Records, beside: dict[Any, Any]) -> None:
         """Keep what is confirmed, and the new records."""
         new = {name: record for name, record in new.items() if not self._has(name, record[1])}
         most = _MOST_CHANGED * len(self._table)
         changes = self._changes_with(new) if len(new) < most else None
         if changes is not None and len(changes) < most:
-            self._later.save((self._mark, changes, beside))
+            before = self._beside_whole
+            added = {key: value for key, value in beside.items() if before.get(key) != value}
+            self._later.save((self._mark, changes, added, list(before.keys() - beside.keys())))
         else:
             head, blocks = pack(self.confirmed() | new)
             self._whole.save((os.urandom(8), head, beside), *blocks)
@@ -175,5 +184,5 @@ class Journal(Earlier):
 
     def _readers(self, number: int) -> list[int]:
         packed = self._table.readers(number) if number < len(self._table) else ()
-        kept = [reader for reader in packed if reader not in self._changes]
-        return kept + self._later_readers.get(number, [])
+        later = self._later_readers.get(number, ())
+        return [*filterfalse(self._changes.__contains__, packed), *later]

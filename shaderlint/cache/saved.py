@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from shaderlint.cache import plain
 from shaderlint.cache.contents import Contents
 from shaderlint.cache.journal import Journal
-from shaderlint.cache.records import INPUT
+from shaderlint.cache.records import INPUT, RESULT
 from shaderlint.cache.stamps import Entry
 from shaderlint.cache.store import FILE_READERS, Store, digest_of
 from shaderlint.lazy import lazy
-from shaderlint.queries import Database
-from shaderlint.source.files import is_file, is_file_now
-from shaderlint.source.kinds import source_files
+from shaderlint.queries import Database, key_for
+from shaderlint.source.files import is_file, is_file_now, read_source
+from shaderlint.source.kinds import language_of, source_files
 from shaderlint.source.words import current_index, index_of, indexed_files
 
 _MOST_OUTDATED = 0.05
 """The share of the files that may be read again on each run before the word index is remade."""
 _MOST_COMPARED = 20
 """Edited files past which it is quicker to look every word up again."""
+_WORDS = 0
+"""Among the files' stamps, the key of what the word index was last asked about."""
 
 
 class Saved:
@@ -30,16 +33,18 @@ class Saved:
         self._results = Journal("results", db.settings)
         settings = db.settings
         self._words = Entry("words", (settings.root, settings.read, settings.extensions))
-        beside = _parts(self._results.beside, dict, bytes, dict)
-        self._seen, self._listed, self._changed_words = beside or ({}, b"", {})
+        self._seen = self._results.beside
+        self._listed, self._changed_words = self._seen.pop(_WORDS, (b"", {}))
         self.store = Store(db, Contents(self._seen))
         self._moved: set[bytes] | None = None
         """If known: the only words whose files may not be those of the earlier run."""
         self._has_words = self._load_words()
-        self._results.doubt(self._changed_inputs())
+        changed = dict(self._changed_inputs())
+        self._results.doubt(changed, self._same_languages(changed.values()))
         self.store.earlier = self._results
 
-    def _changed_inputs(self) -> Iterator[int]:
+    def _changed_inputs(self) -> Iterator[tuple[int, str]]:
+        """Each one's number, with its path if it is a source."""
         store, moved = self.store, self._moved
         existence = digest_of(False), digest_of(True)
         for number, function, argument, before in self._results.inputs():
@@ -52,7 +57,15 @@ class Saved:
             else:
                 is_same = self._is_same(number, before)
             if not is_same:
-                yield number
+                yield number, argument if function == read_source.__name__ else ""
+
+    def _same_languages(self, paths: Iterable[str]) -> Iterator[bytes]:
+        """Most of a project's hosts may have asked for an edited file's language."""
+        for path in filter(None, paths):
+            name = plain.name_of(key_for(language_of, path)) or b""
+            outcome = self._results.outcome(name)
+            if outcome and outcome[1] == self.store.computed(name, RESULT):
+                yield name
 
     def _is_same(self, number: int, before: bytes) -> bool:
         return self.store.computed(self._results.name(number), INPUT) == before
@@ -121,7 +134,8 @@ class Saved:
             *packed, parts = index.pack()
             self._words.save((digests, tuple(packed)), *([bytes(part)] for part in parts))
             self._has_words = True
-        self._results.save(store.current, (seen, self._listing, index.changed_words()))
+        words: dict[Any, Any] = {_WORDS: (self._listing, index.changed_words())}
+        self._results.save(store.current, seen | words)
 
 
 def _parts(data: object, *kinds: type) -> tuple[Any, ...] | None:

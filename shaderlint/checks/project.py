@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from shaderlint.analysis.host.launchers import dispatch_words
 from shaderlint.checks.applying import merged
@@ -14,6 +13,7 @@ from shaderlint.checks.usages import kernel_roots, launch_map, launchers, launch
 from shaderlint.findings import Analysis, KernelRow, LinkRow
 from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database, Key, key_for, query
+from shaderlint.tuples import NamedTuple
 
 
 class Step(NamedTuple):

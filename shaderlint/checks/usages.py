@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from shaderlint.analysis.device.kernels import (
     EntryKey,
@@ -31,6 +30,7 @@ from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import folder_of, is_under
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
+from shaderlint.tuples import NamedTuple
 
 
 class Launchers(NamedTuple):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import io
 import os
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
 
 from shaderlint.cli import COMPLETE_VARIABLE
-from shaderlint.config import ConfigError
+from shaderlint.cli.endings import status_of
 from shaderlint.reports.view import printable
 
 if TYPE_CHECKING:
@@ -65,9 +63,10 @@ shaderlint = _Commands("shaderlint", context_settings={"help_option_names": ["-h
 
 def run(arguments: list[str], replay: Replay | None = None) -> int:
     """Run one command and return its exit status. `replay` is told what a check printed."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    return status_of(lambda: _invoke(arguments, replay))
+
+
+def _invoke(arguments: list[str], replay: Replay | None) -> int:
     if COMPLETE_VARIABLE in os.environ:
         shaderlint.main(arguments, "shaderlint", COMPLETE_VARIABLE)
     try:
@@ -80,16 +79,5 @@ def run(arguments: list[str], replay: Replay | None = None) -> int:
         click.echo(f"error: {printable(' '.join(error.format_message().split()))}", err=True)
         if isinstance(error, click.UsageError) and error.ctx:
             click.echo(f"See `{error.ctx.command_path} --help`.", err=True)
-        return 2
-    except BrokenPipeError:
-        raise
-    except (ConfigError, OSError) as error:
-        click.echo(f"error: {printable(str(error))}", err=True)
-        return 2
-    except Exception as error:
-        if os.environ.get("SHADERLINT_DEBUG"):
-            raise
-        advice = "please report it; SHADERLINT_DEBUG=1 shows where it happened"
-        click.echo(f"error: internal error: {printable(repr(error))}; {advice}", err=True)
         return 2
     return 0

@@ -16,8 +16,9 @@ from shaderlint.cli.options import (
     project_options,
     rule_option,
 )
-from shaderlint.cli.output import emit, problem_lines, tell_problems, view_for
+from shaderlint.cli.output import emit, tell_problems
 from shaderlint.cli.progress import ProgressLine
+from shaderlint.cli.showing import needs_click, problem_lines, view_for
 from shaderlint.linting import Run
 from shaderlint.reports import FORMATS, render
 from shaderlint.reports.view import View, counted, printable
@@ -131,9 +132,7 @@ def _is_repeatable(paths: tuple[str, ...], flags: dict[str, Any], view: View) ->
     """Whether printing is all that a run does, and the same one is likely to be asked for again."""
     if any(flags[name] for name in ("no_cache", "fix", "output", "stdin_filename")):
         return False
-    # Only click knows how to colour an old Windows console, and it takes ASCII to mean UTF-8.
-    needs_click = (view.colour and os.name == "nt") or sys.stdout.encoding == "ascii"
-    return not needs_click and all(map(os.path.isdir, paths))
+    return not needs_click(view) and all(map(os.path.isdir, paths))
 
 
 def _reject_conflicts(paths: tuple[str, ...], flags: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import click
 
@@ -20,6 +20,7 @@ from shaderlint.source.settings_for import settings_for
 from shaderlint.targets import Target, hardware_for, target_named, target_names
 from shaderlint.targets.ptxas import Compiled, read_ptxas
 from shaderlint.targets.wording import size_text, threads_in
+from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import Workspace
 
 _USUAL_TARGETS = ("cuda", "d3d12")

@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable
 
 import click
 
+from shaderlint.cli.showing import problem_lines
 from shaderlint.findings import Problem
-from shaderlint.reports.view import View, printable
-from shaderlint.source.paths import absolute
+from shaderlint.reports.view import View
 from shaderlint.source.writing import write_atomically
-
-
-def view_for(color: str, output: str | None) -> View:
-    is_terminal = output is None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    by_default = is_terminal and not os.environ.get("NO_COLOR")
-    return View(absolute("."), colour=color == "always" or (color == "auto" and by_default))
 
 
 def emit(text: str, output: str | None, view: View) -> None:
@@ -33,10 +26,3 @@ def emit(text: str, output: str | None, view: View) -> None:
 
 def tell_problems(problems: Iterable[Problem], view: View) -> None:
     click.echo(problem_lines(problems, view), nl=False, err=True)
-
-
-def problem_lines(problems: Iterable[Problem], view: View) -> str:
-    return "".join(
-        printable(f"{'error' if is_fatal else 'warning'}: {view.path(path)}: {message}") + "\n"
-        for path, message, is_fatal in problems
-    )

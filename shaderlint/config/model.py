@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from shaderlint.findings import Level
 from shaderlint.settings import Settings
+from shaderlint.tuples import NamedTuple
 
 
 class ConfigError(ValueError):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from shaderlint.languages.entries import Stage
+from shaderlint.tuples import NamedTuple
 
 RECEIVER = -1
 

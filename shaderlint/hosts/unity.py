@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from shaderlint.tuples import NamedTuple
 
 SHADER_TYPE = "ComputeShader"
 SHADER_ENDING = ".compute"

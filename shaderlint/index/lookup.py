@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint.index.modules import module_file, script_declaring
 from shaderlint.languages.dialects import DIALECTS
@@ -14,6 +13,7 @@ from shaderlint.source.paths import distance, without_copies
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Definition, Function, Record, Unit, Variable
 from shaderlint.syntax.units import declares, host_unit
+from shaderlint.tuples import NamedTuple
 
 MAX_FILES_SEARCHED = 24
 """How many of the nearest files that hold a name are outlined in search of its definition."""

@@ -17,7 +17,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from multiprocessing.connection import Connection, wait
-from typing import Any, NamedTuple
+from typing import Any
 
 from shaderlint.cache import plain
 from shaderlint.cache.contents import Contents
@@ -26,6 +26,7 @@ from shaderlint.jobs.steps import Stepper
 from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database
 from shaderlint.source.words import current_index, index_of
+from shaderlint.tuples import NamedTuple
 
 _WORTH_TAKING_OVER = 6
 """Steps waiting for a worker that has their hosts in memory, past which an idle one helps."""

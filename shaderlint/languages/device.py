@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from shaderlint.tuples import NamedTuple
 
 Id = Literal["local", "group", "size", "count", "global", "extent", "index", "threads", "murky"]
 """`extent` is the threads of the whole dispatch on an axis; `index` is the flat id in a group, and

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
 
 from shaderlint.queries import Database, query
 from shaderlint.source.extensions import SHADER_LANGUAGES
@@ -14,6 +13,7 @@ from shaderlint.source.paths import extension_of, folder_of, name_of
 from shaderlint.source.settings_for import settings_for
 from shaderlint.source.words import files_with
 from shaderlint.syntax.preprocess.includes import include_candidates
+from shaderlint.tuples import NamedTuple
 
 HEADERS = frozenset(
     {".hlsli", ".hlslh", ".hlslinc", ".fxh", ".cginc", ".ush", ".azsli", ".slangh", ".inc"}

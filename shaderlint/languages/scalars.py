@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from shaderlint.syntax.ir import NumberKind
+from shaderlint.tuples import NamedTuple
 
 
 class Numeric(NamedTuple):

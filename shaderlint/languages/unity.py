@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from shaderlint.languages.entries import EntryPoint, KernelName
 from shaderlint.languages.hlsl_entries import defined_functions, entry_point
@@ -15,6 +14,7 @@ from shaderlint.syntax.code import Code
 from shaderlint.syntax.outline.unit import OutlinedUnit
 from shaderlint.syntax.preprocess.directives import Directive, Scan
 from shaderlint.syntax.preprocess.views import View
+from shaderlint.tuples import NamedTuple
 
 KERNEL = re.compile(r"kernel\s+(\w+)(.*)", re.DOTALL)
 COMMENT = re.compile(r"//.*|/\*.*?(?:\*/|$)|;", re.DOTALL)

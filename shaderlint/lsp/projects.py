@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import traceback
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from shaderlint.config import ConfigError, Options
 from shaderlint.linting import Part, Run
@@ -15,6 +14,7 @@ from shaderlint.scope import Scope
 from shaderlint.settings import Settings
 from shaderlint.source.extensions import CONFIG_NAMES
 from shaderlint.source.paths import absolute, folder_of, is_under, name_of
+from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import AnyPath, Workspace
 
 

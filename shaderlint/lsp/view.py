@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
@@ -11,6 +10,7 @@ from shaderlint.lsp.positions import offset_at, range_of, uri_of
 from shaderlint.lsp.snapshot import Snapshot
 from shaderlint.source.place import Place
 from shaderlint.source.text import SourceText
+from shaderlint.tuples import NamedTuple
 
 
 class Document(NamedTuple):

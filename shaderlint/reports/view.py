@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from shaderlint.results import Location, Report
 from shaderlint.source.paths import relative
 from shaderlint.source.place import Place
+from shaderlint.tuples import NamedTuple
 
 _STYLES = {
     "error": "1;31",

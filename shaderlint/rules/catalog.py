@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from shaderlint.findings import Level
+from shaderlint.tuples import NamedTuple
 
 
 class Rule(NamedTuple):

@@ -48,7 +48,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Usage
 from shaderlint.findings import Finding
@@ -56,6 +55,7 @@ from shaderlint.rules.context import Context
 from shaderlint.rules.support.limits import shared_variables
 from shaderlint.rules.support.shapes import Shape, shapes
 from shaderlint.targets import Gpu, NearbySize, Occupancy, Target, best_nearby_size, occupancy
+from shaderlint.tuples import NamedTuple
 
 RULE = "low-occupancy"
 _WELL_UNDER = 0.76

@@ -46,7 +46,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import prod
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Access, Condition, Usage
 from shaderlint.analysis.symbolic.bounds import Bounds
@@ -68,6 +67,7 @@ from shaderlint.rules.support.scenes import (
     shaped_scenes,
     threads_of,
 )
+from shaderlint.tuples import NamedTuple
 
 _WRAPPED = 2**31
 """An index from here on is a negative number in an unsigned type, which no length would cure."""

@@ -6,7 +6,8 @@ import codecs
 import os
 import re
 import stat
-from typing import NamedTuple
+
+from shaderlint.tuples import NamedTuple
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 _SAMPLE = 8192

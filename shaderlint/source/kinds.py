@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import partial
 
 from shaderlint.queries import Database, query
 from shaderlint.settings import Settings
@@ -25,6 +24,7 @@ _HINTS = {
 """Each sign has one of these in it, in lower case, and they are far quicker to look for."""
 # C# that mirrors a shader uses its words too, so C#'s own openings are looked for first.
 _CSHARP = r"^[ \t]*(?:using[ \t]+[\w. =]+;|namespace[ \t]+[\w.]|(?:public|internal)[ \t]+\w)"
+_EXTENSIONS = frozenset({*SETTLED, *BY_CONTENT})
 _MINIFIED_LINE = 500
 _MARKUP = (".html", ".htm", ".vue", ".svelte")
 
@@ -33,15 +33,17 @@ def has_source_extension(settings: Settings, path: str) -> bool:
     """Whether a file's name makes it worth reading."""
     if settings.extensions and _configured_language(settings, path):
         return True
-    extension = extension_of(path)
-    known = extension in SETTLED or extension in BY_CONTENT
-    return known and not path.endswith(BUILD_OUTPUT_ENDINGS)
+    return extension_of(path) in _EXTENSIONS and not path.endswith(BUILD_OUTPUT_ENDINGS)
 
 
 @query
 def source_files(db: Database) -> tuple[str, ...]:
     """The project's files that may be source, by their names alone; sorted."""
-    return tuple(filter(partial(has_source_extension, db.settings), project_files(db)))
+    files = project_files(db)
+    if db.settings.extensions:
+        return tuple(path for path in files if has_source_extension(db.settings, path))
+    known = [path for path in files if path[path.rfind(".") :].lower() in _EXTENSIONS]
+    return tuple([path for path in known if not path.endswith(BUILD_OUTPUT_ENDINGS)])
 
 
 @query

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from fnmatch import translate
 from functools import lru_cache
 from operator import call, methodcaller
-from typing import NamedTuple
 
 from shaderlint.source.paths import is_under
+from shaderlint.tuples import NamedTuple
 
 _WILDCARD = re.compile(r"[*?\[\\]")
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.queries import Database, query
 from shaderlint.source.decoding import read_bytes
 from shaderlint.source.files import files_with_extension
+from shaderlint.tuples import NamedTuple
 
 _SAVED_OBJECTS = (".unity", ".prefab", ".asset")
 _COMPUTE_SHADER = "{fileID: 7200000,"

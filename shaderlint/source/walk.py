@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
 
 from shaderlint.settings import Settings
 from shaderlint.source.decoding import read_bytes
 from shaderlint.source.paths import folder_of, is_under
 from shaderlint.source.patterns import Patterns, compiled, matches
 from shaderlint.source.text import normalise
+from shaderlint.tuples import NamedTuple
 
 _NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", ".jj", ".vs", ".godot", ".tox", ".nox", "node_modules"}
@@ -48,6 +48,13 @@ class Folder(NamedTuple):
 class FolderMemory:
     """Remembers nothing. The cache has one that spares the listing of unchanged folders."""
 
+    def recall_listing(self, rules: object) -> Listing | None:
+        """The last listing, if it began under these ignore rules and rests on nothing changed."""
+        return None
+
+    def keep_listing(self, listing: Listing, rules: object) -> None:
+        return None
+
     def recall(self, folder: str) -> tuple[Folder, int] | None:
         """What the folder held, if that has not changed, and the `rules` that it was listed by."""
         return None
@@ -58,15 +65,24 @@ class FolderMemory:
 
 def walk(settings: Settings, memory: FolderMemory | None = None) -> Listing:
     """Every file under `settings.read`. Links to folders are not followed, so none can loop."""
-    files: set[str] = set()
+    memory, starts = memory or FolderMemory(), settings.read or (settings.root,)
+    above = {start: _ignores_above(start) for start in starts if os.path.isdir(start)}
+    files = {
+        start
+        for start in starts
+        if start not in above and os.path.lexists(start)
+        if not matches(settings.exclude, settings.root, start)
+    }
+    rules = sorted(files), [(start, _fingerprint(ignores)) for start, ignores in above.items()]
+    if listing := memory.recall_listing(rules):
+        return listing
     refused: dict[str, str] = {}
     consulted: list[str] = []
-    for start in settings.read or (settings.root,):
-        if os.path.isdir(start):
-            _walk_folder(start, settings, memory or FolderMemory(), files, refused, consulted)
-        elif os.path.lexists(start) and not matches(settings.exclude, settings.root, start):
-            files.add(start)
-    return Listing(tuple(sorted(files)), tuple(sorted(refused.items())), tuple(consulted))
+    for start, ignores in above.items():
+        _walk_folder(start, ignores, settings, memory, files, refused, consulted)
+    listing = Listing(tuple(sorted(files)), tuple(sorted(refused.items())), tuple(consulted))
+    memory.keep_listing(listing, rules)
+    return listing
 
 
 def is_walked(path: str, root: str) -> bool:
@@ -94,6 +110,7 @@ def is_walked(path: str, root: str) -> bool:
 
 def _walk_folder(
     start: str,
+    above: _Ignores,
     settings: Settings,
     memory: FolderMemory,
     files: set[str],
@@ -107,7 +124,7 @@ def _walk_folder(
     if settings.exclude and is_under(start, settings.root):
         excludes = ((len(root) + 1, compiled(settings.exclude)),)
     top = start.rstrip("/")
-    pending = [(top, _ignores_above(start))]
+    pending = [(top, above)]
     while pending:
         folder, outer = pending.pop()
         consulted.append(folder or "/")
@@ -115,11 +132,10 @@ def _walk_folder(
         ignores = _with_own_ignores(outer, folder, held)
         if held is None or rules != _fingerprint(ignores):
             try:
-                held = _listed(folder, outer, excludes, folder == top)
+                held, ignores = _listed(folder, outer, excludes, folder == top)
             except OSError as error:
                 refused[folder] = error.strerror or "cannot be listed"
                 continue
-            ignores = _with_own_ignores(outer, folder, held)
             memory.keep(folder, held, _fingerprint(ignores))
         inside = folder + "/"
         if held.has_ignore_file:
@@ -132,11 +148,14 @@ def _walk_folder(
                 files.add(inside + name)
 
 
-def _listed(folder: str, ignores: _Ignores, excludes: _Ignores, is_top: bool) -> Folder:
+def _listed(
+    folder: str, ignores: _Ignores, excludes: _Ignores, is_top: bool
+) -> tuple[Folder, _Ignores]:
+    """What a folder holds, and the ignore files in force inside it."""
     with os.scandir(folder + "/") as scan:
         entries = {entry.name: entry for entry in scan}
     if not is_top and not _MARKS_OF_GENERATED.isdisjoint(entries):
-        return Folder([], [], [], False)
+        return Folder([], [], [], False), ignores
     held = Folder([], [], [], ".gitignore" in entries)
     ignores = _with_own_ignores(ignores, folder, held)
     for name, entry in entries.items():
@@ -150,7 +169,7 @@ def _listed(folder: str, ignores: _Ignores, excludes: _Ignores, is_top: bool) ->
         elif is_folder and name not in _NEVER_ENTERED:
             if _GENERATED_BESIDE.get(name) not in entries:
                 held.folders.append(name)
-    return held
+    return held, ignores
 
 
 def _with_own_ignores(ignores: _Ignores, folder: str, held: Folder | None) -> _Ignores:

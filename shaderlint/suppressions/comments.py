@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.possessive import compile_possessive
 from shaderlint.source.text import SourceText
+from shaderlint.tuples import NamedTuple
 
 Span = tuple[int, int]
 

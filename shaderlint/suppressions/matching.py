@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.findings import Finding
 from shaderlint.queries import Database, query
@@ -15,6 +14,7 @@ from shaderlint.source.kinds import language_of
 from shaderlint.source.place import Place
 from shaderlint.suppressions.comments import Suppression, read_suppressions
 from shaderlint.suppressions.edits import removal_edit
+from shaderlint.tuples import NamedTuple
 
 
 class _InFile(NamedTuple):

@@ -7,9 +7,10 @@ import marshal
 import os
 import re
 import sys
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from shaderlint.cache_folder import read_cached, write_cached
+from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from lark.grammar import Rule

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from shaderlint.tuples import NamedTuple
 
 UNLIMITED = 2**63
 """Stands for a limit that nobody states, so that comparing with it needs no special case."""

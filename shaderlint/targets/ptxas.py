@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from shaderlint.tuples import NamedTuple
 
 _ENTRY = re.compile(r"Compiling entry function '([^']+)' for '(sm_\d+)")
 _REGISTERS = re.compile(r"Used (\d{1,9}) registers")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from shaderlint.targets.model import UNLIMITED, Gpu
+from shaderlint.tuples import NamedTuple
 
 Resource = Literal["waves", "groups", "registers", "shared"]
 

@@ -43,29 +43,29 @@ CHAIN = MANY | {
 
 
 def test_a_small_change_leaves_the_whole_unwritten(folder):
-    opened().save(CHAIN, "first")
+    opened().save(CHAIN, {"a": 1, "b": 2, "c": 3})
     (whole,) = folder.iterdir()
     written = whole.read_bytes()
     second = opened("a")
     new = {file("a"): (FILE, b"other", ()), b"size": result(b"9", file("a"), b"5")}
-    second.save(new, "second")
-    assert (second.beside, whole.read_bytes()) == ("first", written)
+    second.save(new, {"b": 2, "c": 4})
+    assert whole.read_bytes() == written
     kept = {name: row for name, row in CHAIN.items() if name not in (b"total", b"report")}
-    assert (opened().confirmed(), opened().beside) == (kept | new, "second")
+    assert (opened().confirmed(), opened().beside) == (kept | new, {"b": 2, "c": 4})
     assert not opened("a").is_confirmed(b"size")
 
 
 def test_changes_to_a_table_that_was_since_replaced_are_ignored():
     empty = opened()
-    opened().save(MANY, None)
+    opened().save(MANY, {})
     slow = opened()
-    empty.save({b"1": result(b"other")}, "other")
-    slow.save({b"new": result(b"new")}, "late")
-    assert (opened().confirmed(), opened().beside) == ({b"1": result(b"other")}, "other")
+    empty.save({b"1": result(b"other")}, {"a": 1})
+    slow.save({b"new": result(b"new")}, {"a": 2})
+    assert (opened().confirmed(), opened().beside) == ({b"1": result(b"other")}, {"a": 1})
 
 
 def test_doubt_lifts_when_every_read_proves_equal():
-    opened().save(CHAIN, None)
+    opened().save(CHAIN, {})
     journal = opened("a", "b")
     assert list(journal.reads_to_check(b"total")) == [b"size", b"count"]
     journal.note_equal(b"size")
@@ -76,14 +76,14 @@ def test_doubt_lifts_when_every_read_proves_equal():
 
 
 def test_a_record_whose_read_was_not_kept_is_in_doubt():
-    opened().save(MANY | {b"first": result(b"1", b"lost")}, None)
-    opened().save({b"second": result(b"2", b"lost too")}, None)
+    opened().save(MANY | {b"first": result(b"1", b"lost")}, {})
+    opened().save({b"second": result(b"2", b"lost too")}, {})
     assert opened().confirmed() == MANY
 
 
 def test_names_with_one_checksum_are_told_apart(monkeypatch):
     monkeypatch.setattr(table, "crc32", len)
-    opened().save(CHAIN, None)
+    opened().save(CHAIN, {})
     names = b"count", b"total", b"other"
     assert list(map(opened().outcome, names)) == [(RESULT, b"4"), (RESULT, b"32"), None]
 
@@ -92,7 +92,7 @@ def test_names_with_one_checksum_are_told_apart(monkeypatch):
 def test_any_history_of_saves_keeps_just_what_no_change_reached(seed, monkeypatch):
     monkeypatch.setattr(cache_folder, "_LEAST_MAPPED_BYTES", 1)
     chance, kept = random.Random(seed), dict(MANY)
-    opened().save(kept, None)
+    opened().save(kept, {})
     for turn in range(40):
         path = chance.choice("abc")
         journal, reached = opened(path), {file(path)}
@@ -104,5 +104,12 @@ def test_any_history_of_saves_keeps_just_what_no_change_reached(seed, monkeypatc
         for name in {b"q%d" % chance.randrange(12) for _ in range(3)} - kept.keys():
             choices = sorted((kept | new).keys() - MANY.keys())
             new[name] = result(b"%d" % turn, *dict.fromkeys(chance.choices(choices, k=2)))
-        journal.save(new, None)
+        journal.save(new, {})
         kept |= new
+
+
+def test_doubt_stops_at_a_result_that_is_known_to_be_equal():
+    opened().save(CHAIN, {})
+    journal = Journal("results", "question")
+    journal.doubt([number for number, _, path, _ in journal.inputs() if path == "a"], [b"size"])
+    assert set(journal.doubted()) == {file("a"), b"size"}

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from shaderlint.analysis.device.evaluator import DeviceEvaluator
 from shaderlint.analysis.device.kernels import EntryKey, KernelKey, kernel_at
@@ -26,6 +26,7 @@ from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit, Variable
 from shaderlint.syntax.units import shader_unit
+from shaderlint.tuples import NamedTuple
 
 _MAX_ARGUMENTS = 12
 """A kernel's values that are looked up on the host, in the order that it uses them."""

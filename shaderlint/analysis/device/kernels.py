@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from shaderlint.analysis.device.behaviour import behaviour_of
 from shaderlint.analysis.device.evaluator import DeviceEvaluator, specialization
 from shaderlint.analysis.device.reads import ids_read
@@ -22,6 +20,7 @@ from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Embedded, Function, ShaderSource
 from shaderlint.syntax.ir import Number
 from shaderlint.syntax.units import host_unit, shader_unit
+from shaderlint.tuples import NamedTuple
 
 
 class EntryKey(NamedTuple):

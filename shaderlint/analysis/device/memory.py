@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial, reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.frames import Expr, Local, Variable
 from shaderlint.analysis.evaluator.layout import size_of
@@ -12,6 +12,7 @@ from shaderlint.analysis.facts import Resource
 from shaderlint.analysis.symbolic.terms import MURKY, ZERO, Term, apply, const, opaque, unknown
 from shaderlint.languages import device
 from shaderlint.syntax import ir
+from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from shaderlint.analysis.device.evaluator import DeviceEvaluator

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.queries import Database
 from shaderlint.source.files import read_source
 from shaderlint.source.place import Place
+from shaderlint.tuples import NamedTuple
 
 GAP = "\0"
 _WORD = re.compile(r"\w+|\S")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.embedded.files import shader_named
 from shaderlint.analysis.embedded.pieces import (
@@ -20,6 +19,7 @@ from shaderlint.analysis.host.makers import Held
 from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.queries import Database
 from shaderlint.syntax import ir
+from shaderlint.tuples import NamedTuple
 
 _MAX_PIECES = 20_000
 _FEW_CHOICES = 4

@@ -6,13 +6,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from shaderlint.languages.dialects import ASSERTION_WORDS, EXIT_CALLS, Dialect
 from shaderlint.lazy import lazy
 from shaderlint.syntax.code import Block, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.ir import Declarator, Jump
+from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.writes import Write

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from shaderlint.analysis.evaluator.flow import Flow, Step
 from shaderlint.analysis.symbolic.terms import Origin, Term
@@ -12,6 +11,7 @@ from shaderlint.languages.dialects import Dialect
 from shaderlint.source.place import Place
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit
+from shaderlint.tuples import NamedTuple
 
 Part = str | int | Term
 Path = tuple[Part, ...]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import (
@@ -25,6 +25,7 @@ from shaderlint.languages.maths import ELEMENTWISE, REDUCTIONS
 from shaderlint.languages.scalars import numeric_type, swizzle
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
+from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator

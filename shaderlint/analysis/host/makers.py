@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.aggregates import made_part
 from shaderlint.analysis.evaluator.frames import (
@@ -25,6 +23,7 @@ from shaderlint.analysis.symbolic.terms import Term, conjuncts, negate
 from shaderlint.hosts import scripts
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import definitions, ir
+from shaderlint.tuples import NamedTuple
 
 Held = tuple[Term, ...]
 _MAX_STEPS = 6000

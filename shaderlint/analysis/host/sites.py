@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from shaderlint.analysis.evaluator.frames import Expr, Point, callee_name
 from shaderlint.analysis.evaluator.types import UNKNOWN
@@ -32,6 +31,7 @@ from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit
+from shaderlint.tuples import NamedTuple
 
 
 class Site(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import entries_of
 from shaderlint.analysis.device.kernels import EntryKey, KernelKey, kernel_functions
@@ -20,6 +19,7 @@ from shaderlint.source.paths import absolute, folder_of, name_of, nearest
 from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
+from shaderlint.tuples import NamedTuple
 
 _COMMENT = re.compile(r"(?://|/\*|#)[^\n\"]{0,200}?\bshaderlint:(?P<rest>[^\n]*)")
 _KERNEL = re.compile(r"\bkernel=(?:\"(?P<quoted>[^\"]+)\"|(?P<path>[^\s:,*]+))(?::(?P<entry>\w+))?")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.embedded.spellings import Spelling
 from shaderlint.analysis.embedded.strings import Strings
@@ -14,6 +13,7 @@ from shaderlint.hosts import scripts
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
 from shaderlint.syntax import ir
+from shaderlint.tuples import NamedTuple
 
 Constants = dict[str, tuple[Expr, Path]]
 _MAX_HOPS = 4

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.aggregates import made_part
@@ -20,6 +19,7 @@ from shaderlint.analysis.symbolic.terms import Term, apply, conjuncts, const, ne
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
+from shaderlint.tuples import NamedTuple
 
 MAX_ENDS = 48
 _MAX_DEPTH = 100

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Local, Part, Path, Point, Stored
@@ -15,6 +14,7 @@ from shaderlint.index.lookup import Found
 from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Unit
+from shaderlint.tuples import NamedTuple
 
 
 class Filling(NamedTuple):

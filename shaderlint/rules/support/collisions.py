@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count, product
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Access, Condition, Usage
 from shaderlint.analysis.symbolic.polynomial import polynomial
@@ -38,6 +37,7 @@ from shaderlint.rules.support.scenes import (
     threads_along,
 )
 from shaderlint.rules.support.slopes import Step, colliding_steps, linear_parts
+from shaderlint.tuples import NamedTuple
 
 _IDS = LOCAL_IDS + GROUP_IDS
 _MARGINS = (0, 1, 2, 4, 8)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Condition
 from shaderlint.analysis.symbolic.rewrite import subterms, uncast, unknowns
@@ -22,6 +21,7 @@ from shaderlint.rules.support.scenes import (
     local_ids,
     threads_of,
 )
+from shaderlint.tuples import NamedTuple
 
 Env = dict[Term, Sample]
 _TRIAL_VALUES = (1001, 3)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from shaderlint.analysis.cover import Coordinate, Guard, footprint
 from shaderlint.analysis.facts import Run, remembered
 from shaderlint.analysis.symbolic.arithmetic import Value
@@ -21,6 +19,7 @@ from shaderlint.lazy import lazy
 from shaderlint.rules.support.naming import is_namesake
 from shaderlint.rules.support.trials import Trial
 from shaderlint.rules.support.ways import Way, ways
+from shaderlint.tuples import NamedTuple
 
 
 class Extent(NamedTuple):

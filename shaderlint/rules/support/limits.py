@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Dispatch, Kernel, Run, SharedVariable, Triple
 from shaderlint.analysis.symbolic.division import readings
@@ -13,6 +12,7 @@ from shaderlint.findings import Level
 from shaderlint.rules.context import Context
 from shaderlint.targets import Target
 from shaderlint.targets.model import Figure
+from shaderlint.tuples import NamedTuple
 
 
 class Broken(NamedTuple):

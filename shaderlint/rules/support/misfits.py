@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from shaderlint.analysis.cover import Coordinate
 from shaderlint.analysis.facts import Run, remembered
@@ -13,6 +13,7 @@ from shaderlint.analysis.symbolic.rewrite import subterms, uncast
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL, Origin, Term, apply
 from shaderlint.rules.support.fits import Fit, Tie, close, comparable, fits
 from shaderlint.rules.support.naming import counts_elements, counts_items_of
+from shaderlint.tuples import NamedTuple
 
 _SMALLEST_GROUP_DIVISOR = 4
 """Under this, a division that nothing ties to the data may only be halving a count."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import prod
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Kernel, Run, Triple, Usage, constants
 from shaderlint.analysis.symbolic.bounds import Interval
@@ -16,6 +15,7 @@ from shaderlint.findings import Label, Size
 from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.targets.wording import size_text
+from shaderlint.tuples import NamedTuple
 
 Point = tuple[int, int, int]
 LOCAL_IDS = tuple(map(thread_id, LOCAL))

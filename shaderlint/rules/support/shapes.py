@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Kernel, Run, Usage, remembered
 from shaderlint.analysis.symbolic.rewrite import bare
@@ -15,6 +14,7 @@ from shaderlint.rules.support.swaps import swapped_grid
 from shaderlint.rules.support.ways import Way, ways
 from shaderlint.source.place import Place
 from shaderlint.targets import Target
+from shaderlint.tuples import NamedTuple
 
 
 class Shape(NamedTuple):

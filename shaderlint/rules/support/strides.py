@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.analysis.facts import Access, Condition, Usage
 from shaderlint.analysis.symbolic.polynomial import polynomial
@@ -11,6 +10,7 @@ from shaderlint.analysis.symbolic.rewrite import uncast, unknowns
 from shaderlint.analysis.symbolic.terms import ANY_GROUP, MURKY, Term
 from shaderlint.rules.support.effects import parts_with, plain_writes, upper_bound
 from shaderlint.rules.support.scenes import Scene, scenes
+from shaderlint.tuples import NamedTuple
 
 
 class SwappedStride(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from shaderlint.analysis.cover import footprint
 from shaderlint.analysis.facts import Run
@@ -12,6 +11,7 @@ from shaderlint.analysis.symbolic.rewrite import uncast
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.rules.support.fits import Extent, Fit, close, fits
 from shaderlint.rules.support.ways import ways
+from shaderlint.tuples import NamedTuple
 
 _WARP = 32
 _LARGEST_BLOCK = 1024

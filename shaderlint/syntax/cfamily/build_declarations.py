@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from shaderlint.syntax.cfamily.build_expressions import Arguments, Named, separate, type_named
 from shaderlint.syntax.cfamily.words import (
@@ -30,6 +29,7 @@ from shaderlint.syntax.ir import (
     TypeName,
 )
 from shaderlint.syntax.lalr import ParseError
+from shaderlint.tuples import NamedTuple
 
 _NO_QUALIFIERS: frozenset[str] = frozenset()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 from typing import cast as assume
 
 from shaderlint.syntax.cfamily.literals import character_value, number_value, string_value
@@ -36,6 +35,7 @@ from shaderlint.syntax.ir import (
     Unary,
 )
 from shaderlint.syntax.lalr import ParseError
+from shaderlint.tuples import NamedTuple
 
 _SPECIAL_NAMES = frozenset(("true", "false", "nullptr", "NULL"))
 

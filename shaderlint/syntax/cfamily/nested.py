@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import NamedTuple
 
 from shaderlint.syntax.cfamily.literals import interpolation_tokens
 from shaderlint.syntax.cfamily.stretch import Stretch, make_code
@@ -12,6 +11,7 @@ from shaderlint.syntax.cfamily.words import LAMBDA_PREFIX, is_word
 from shaderlint.syntax.code import Block, Code
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.plain import PlainFunction
+from shaderlint.tuples import NamedTuple
 
 _LONGEST_TYPE = 64
 _BEFORE_SUBSCRIPT = frozenset(("]", ">", ">>", "*", "&"))

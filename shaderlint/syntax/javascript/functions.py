@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from shaderlint.spaced import words
 from shaderlint.syntax.code import Block, Code
@@ -16,6 +15,7 @@ from shaderlint.syntax.javascript.skimmer import Skimmer
 from shaderlint.syntax.plain import PlainFunction, PlainVariable
 from shaderlint.syntax.script.outline import place_of_token
 from shaderlint.syntax.script.tokens import MAX_NESTING
+from shaderlint.tuples import NamedTuple
 
 _MODIFIERS = words(
     "public private protected readonly static abstract override declare accessor async get set"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from shaderlint.tuples import NamedTuple
 
 Range = tuple[int, int]
 """First and last token."""

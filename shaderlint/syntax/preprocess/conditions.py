@@ -5,9 +5,9 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from shaderlint.limits import MAX_MACRO_NESTING, LimitExceeded
+from shaderlint.tuples import NamedTuple
 
 BITS = 64
 INTEGER = re.compile(r"(0[xX][0-9a-fA-F]{1,32}|0[bB][01]{1,64}|[0-9]{1,32})([uUlLzZ]*)")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.syntax.preprocess.lexer import lexer
+from shaderlint.tuples import NamedTuple
 
 CUDA_WORDS = frozenset(
     {

@@ -7,11 +7,11 @@ f-string whole.
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from shaderlint.possessive import compile_possessive
 from shaderlint.syntax.script.escapes import unescape
 from shaderlint.syntax.script.tokens import FileTokens
+from shaderlint.tuples import NamedTuple
 
 _GAP = r"(?:[\s\\]++|#[^\n]*+)*+"
 _OPENER = r"""(?P<opener>(?P<prefix>[rRbBuUfF]{0,2})(?P<quote>\"\"\"|'''|"|'))"""

@@ -7,9 +7,9 @@ import re
 import warnings
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import NamedTuple
 
 from shaderlint.possessive import compile_possessive
+from shaderlint.tuples import NamedTuple
 
 Located = ast.expr | ast.stmt | ast.arg | ast.alias | ast.pattern
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from shaderlint.syntax.code import Block, Code, Statement
 from shaderlint.syntax.definitions import Function
@@ -14,6 +13,7 @@ from shaderlint.syntax.rust.builders import PANICS
 from shaderlint.syntax.rust.drafts import Draft
 from shaderlint.syntax.rust.lexer import is_label, is_name
 from shaderlint.syntax.scanning import Bracketed
+from shaderlint.tuples import NamedTuple
 
 JUMPS = frozenset(("return", "break", "continue"))
 _NOTABLE = extents.BRACED | extents.BLOCK_PREFIXES | {"{", "|", "||", "#", "let"}

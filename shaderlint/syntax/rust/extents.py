@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.syntax.rust.lexer import is_label, is_name, is_string
 from shaderlint.syntax.scanning import Bracketed
+from shaderlint.tuples import NamedTuple
 
 BRACED = frozenset(("if", "match", "for", "while", "loop"))
 BLOCK_PREFIXES = frozenset(("unsafe", "async", "const", "move"))

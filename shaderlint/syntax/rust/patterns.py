@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from shaderlint.syntax import ir
 from shaderlint.syntax.rust.lexer import is_binding
+from shaderlint.tuples import NamedTuple
 
 Texts = Sequence[str]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import Function
@@ -11,6 +10,7 @@ from shaderlint.syntax.ir import Node
 from shaderlint.syntax.lalr import Parser
 from shaderlint.syntax.script.tokens import ClassifiedTokens
 from shaderlint.syntax.text_tokens import PlainCode
+from shaderlint.tuples import NamedTuple
 
 
 class Context(NamedTuple):

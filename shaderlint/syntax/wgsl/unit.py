@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import NamedTuple
 
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
@@ -23,6 +22,7 @@ from shaderlint.syntax.wgsl.directives import Preprocessed, Request
 from shaderlint.syntax.wgsl.lexer import DECLARING, find_templates
 from shaderlint.syntax.wgsl.parse import code_of
 from shaderlint.syntax.wgsl.statements import Splitter, after_attributes
+from shaderlint.tuples import NamedTuple
 
 _ITEMS = DECLARING | {"fn", "struct", "alias", "type"}
 _DECLARATION_ENDS = DECLARING | {";", "fn", "struct", "@"}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import files_of, kernel_names
 from shaderlint.hosts.unity import SHADER_ENDING
@@ -13,6 +12,7 @@ from shaderlint.source.files import files_with_extension
 from shaderlint.source.paths import folder_of, name_of, nearest
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
+from shaderlint.tuples import NamedTuple
 
 _DECORATION = re.compile(r"^[msk]_|compute|shader|(?<=.)cs$|[^a-z0-9]")
 

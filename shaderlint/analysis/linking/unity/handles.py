@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Point, Stored, callee_name
 from shaderlint.analysis.host.evaluator import HostEvaluator
@@ -16,6 +15,7 @@ from shaderlint.hosts import unity as api
 from shaderlint.source.paths import name_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Unit
+from shaderlint.tuples import NamedTuple
 
 
 class Held(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import Entry, entries_of, kernel_names
 from shaderlint.analysis.evaluator import sources as src
@@ -18,6 +17,7 @@ from shaderlint.hosts.unity import FIND_KERNEL
 from shaderlint.queries import Database
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit
+from shaderlint.tuples import NamedTuple
 
 
 class Choice(NamedTuple):

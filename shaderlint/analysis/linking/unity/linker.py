@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import entries_of, kernel_names
 from shaderlint.analysis.device.kernels import EntryKey, KernelKey
@@ -24,6 +23,7 @@ from shaderlint.hosts.dispatches import RECEIVER
 from shaderlint.source.paths import name_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit
+from shaderlint.tuples import NamedTuple
 
 _MAX_GUESSES = 3
 _PARAMETER_NAMES = {"shader": "computeShader", "kernel": "kernelIndex"}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.evaluator.frames import Expr, Stored, callee_name
 from shaderlint.analysis.evaluator.names import declarator_of
@@ -18,6 +17,7 @@ from shaderlint.limits import MAX_CALL_DEPTH
 from shaderlint.source.unity_assets import files_by_guid
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Record
+from shaderlint.tuples import NamedTuple
 
 HOLE = "\0"
 """Stands for a piece that the program only knows when it runs."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import entries_of
 from shaderlint.analysis.device.kernels import EntryKey
@@ -23,6 +22,7 @@ from shaderlint.syntax import ir
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import ShaderSource, Unit
 from shaderlint.syntax.units import host_unit, shader_unit
+from shaderlint.tuples import NamedTuple
 
 _NESTING = {"(": 1, "<": 1, ")": -1, ">": -1, ">>": -2}
 

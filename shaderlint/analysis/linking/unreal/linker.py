@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.evaluator import sources as src
@@ -26,6 +25,7 @@ from shaderlint.limits import MAX_CALL_DEPTH
 from shaderlint.source.paths import name_of, nearest
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
+from shaderlint.tuples import NamedTuple
 
 
 class _Reference(NamedTuple):

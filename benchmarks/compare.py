@@ -35,10 +35,11 @@ from shaderlint.source.kinds import language_of, source_files
 SHADERLINT = (
     sys.executable,
     "-c",
-    "from shaderlint.__main__ import main; raise SystemExit(main())",
+    "from shaderlint.__main__ import command; command()",
 )
 EVERYTHING = ("--select", "ALL")
 KEYWORDS = r"[dD]ispatch|numthreads|local_size_|workgroup_size|<<<|LaunchKernel"
+HOOK_SHADERS = 5
 GIGABYTE = 1 << 30
 SETTLING_SECONDS = 2.1
 """The cache does not trust the time stamp of a file that was written a moment ago."""
@@ -114,12 +115,8 @@ class Bench:
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return Cost(usage.ru_utime + usage.ru_stime if self.use_cpu else wall, peak, text)
 
-    def median(self, *command: str, before: Callable[[], None] = lambda: None) -> float:
-        times = []
-        for _ in range(self.repeat + 1):
-            before()
-            times.append(self.run(*command).seconds)
-        return statistics.median(times[1:])
+    def median(self, *command: str) -> float:
+        return statistics.median([self.run(*command).seconds for _ in range(self.repeat + 1)][1:])
 
     def run_cold(self, folder: Path) -> Cost:
         """With an empty cache, which the run fills."""
@@ -168,22 +165,28 @@ class Bench:
         yield Row("the whole tree, warm", "`rg`", self.median(*SHADERLINT, *EVERYTHING), peer, 5)
 
     def hook(self) -> Iterator[Row]:
-        """The shader of middle size, in GLSL if there is one, gets a new function for each run."""
+        """Shaders from small to large, in GLSL if there are any. The row is the middle ratio's."""
         shaders = self.compilable()
         shaders = [each for each in shaders if each[1] == "glsl"] or shaders
-        path, language = sorted(shaders, key=lambda s: os.path.getsize(s[0]))[len(shaders) // 2]
-        peer = self.median(*self.compile_command(path, language))
+        shaders.sort(key=lambda shader: os.path.getsize(shader[0]))
         _ = self._primed
-        original = Path(path).read_bytes()
-
-        def edit() -> None:
-            Path(path).write_bytes(original + f"\nvoid edit{time.time_ns()}() {{}}\n".encode())
-            time.sleep(0.1)
-
-        ours = self.median(*SHADERLINT, "--skip-vendored", path, before=edit)
-        Path(path).write_bytes(original)
+        picked = {len(shaders) * (2 * n + 1) // (2 * HOOK_SHADERS) for n in range(HOOK_SHADERS)}
+        pairs = sorted((self._hook_times(*shaders[at]) for at in picked), key=lambda p: p[0] / p[1])
+        note = f"from {pairs[0][0] / pairs[0][1]:.2f}× to {pairs[-1][0] / pairs[-1][1]:.2f}×"
         work = "the hook: one changed shader, warm"
-        yield Row(work, "`glslangValidator` on it", ours, peer, 2, f"`{Path(path).name}`")
+        yield Row(work, "`glslangValidator` on it", *pairs[len(pairs) // 2], 2, note)
+
+    def _hook_times(self, path: str, language: str | None) -> tuple[float, float]:
+        """Each edit moves every line and adds a function. The tools take turns, as speeds drift."""
+        original, ours, theirs = Path(path).read_bytes(), [], []
+        for turn in range(1, self.repeat + 2):
+            added = f"\nvoid edit{time.time_ns()}() {{}}\n".encode()
+            Path(path).write_bytes(original.replace(b"\n", b"\n" * (turn + 1), 1) + added)
+            time.sleep(0.1)
+            ours.append(self.run(*SHADERLINT, "--skip-vendored", path).seconds)
+            theirs.append(self.run(*self.compile_command(path, language)).seconds)
+        Path(path).write_bytes(original)
+        return statistics.median(ours[1:]), statistics.median(theirs[1:])
 
     def every_shader(self) -> Iterator[Row]:
         """Like the peer, shaderlint sees no host code here: only the shaders and their headers."""

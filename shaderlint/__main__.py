@@ -27,6 +27,15 @@ def main() -> int:
     return status
 
 
+def command() -> None:
+    """The program. A check's work is flushed by now, and taking it apart would only cost time."""
+    status = main()
+    if gc.get_freeze_count() and not gc.isenabled():
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
 def _run(arguments: list[str]) -> int:
     if arguments == ["--version"]:
         print(f"shaderlint {__version__}")
@@ -113,4 +122,4 @@ def _may_add_extensions(paths: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    command()

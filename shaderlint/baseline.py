@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.config import ConfigError
 from shaderlint.findings import Finding
 from shaderlint.queries import Database, query
@@ -16,7 +17,6 @@ from shaderlint.source.files import is_file, read_source
 from shaderlint.source.paths import absolute, folder_of, relative
 from shaderlint.source.text import SourceText
 from shaderlint.source.writing import write_atomically
-from shaderlint.tuples import NamedTuple
 
 DEFAULT_NAME = "shaderlint-baseline.json"
 VERSION = 1

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Finding, KernelRow
 from shaderlint.lazy import lazy
 from shaderlint.queries import Database, query
@@ -19,7 +20,6 @@ from shaderlint.source.files import read_source
 from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import name_of
 from shaderlint.source.words import files_with
-from shaderlint.tuples import NamedTuple
 
 MAX_NAMES = 500
 _MAX_LINE = 1000

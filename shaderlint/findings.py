@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
+from shaderlint.classes import NamedTuple
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
-from shaderlint.tuples import NamedTuple
 
 Level = Literal["error", "warning", "note"]
 Size = tuple[int | None, int | None, int | None]

@@ -1,9 +1,11 @@
-"""An attribute that is worked out when first read."""
+"""Attributes and patterns that are worked out when first used."""
 
 from __future__ import annotations
 
+import re
 import sys
 from functools import cached_property
+from typing import Any, AnyStr, cast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING or sys.version_info >= (3, 12):
@@ -19,3 +21,18 @@ else:
             value = self.func(instance)
             setattr(instance, self.attrname, value)
             return value
+
+
+class _LazyPattern:
+    def __init__(self, *arguments: Any) -> None:
+        self._arguments = arguments
+
+    def __getattr__(self, name: str) -> object:
+        value = getattr(re.compile(*self._arguments), name)
+        setattr(self, name, value)
+        return value
+
+
+def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Compiled when one of its methods is first used. The functions of `re` do not accept it."""
+    return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))

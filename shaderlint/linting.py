@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from shaderlint.cache.watching import Watched, watch
+from shaderlint.classes import NamedTuple
 from shaderlint.config import Options
 from shaderlint.config.discovery import Project, find_project, is_config_file
 from shaderlint.config.loading import config_for
@@ -17,7 +18,6 @@ from shaderlint.source.extensions import CONFIG_NAMES
 from shaderlint.source.files import project_files
 from shaderlint.source.paths import absolute, folder_of, is_under, name_of
 from shaderlint.source.text import SourceText
-from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import AnyPath, Workspace, finding_order
 
 

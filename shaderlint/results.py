@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import DispatchRow, Finding, KernelRow, Level, Problem
 from shaderlint.source.place import Place
 from shaderlint.source.text import SourceText
-from shaderlint.tuples import NamedTuple
 
 SEVERITY: dict[Level, int] = {"note": 0, "warning": 1, "error": 2}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 Defines = tuple[tuple[str, str], ...]
 

@@ -23,9 +23,9 @@ from shaderlint.analysis.symbolic.terms import (
     apply,
     conjuncts,
 )
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Size
 from shaderlint.lazy import lazy
-from shaderlint.tuples import NamedTuple
 
 _ANY_COUNT = sum(COUNT)
 _ANY_SIZE = sum(SIZE)

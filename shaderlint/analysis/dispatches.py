@@ -20,12 +20,12 @@ from shaderlint.analysis.linking.links import Link, Linking
 from shaderlint.analysis.linking.signatures import may_dispatch
 from shaderlint.analysis.symbolic.packing import Packer
 from shaderlint.analysis.symbolic.rewrite import assuming, subterms, unknowns
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts.dispatches import CHEVRONS
 from shaderlint.index.lookup import Found
 from shaderlint.languages.scalars import COMPONENTS
 from shaderlint.queries import Database
 from shaderlint.syntax.units import host_unit
-from shaderlint.tuples import NamedTuple
 
 _CALLERS_FOR_BIND = 3
 _MAX_WAYS = 2000

@@ -8,10 +8,10 @@ from __future__ import annotations
 from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import KernelKey
 from shaderlint.analysis.facts import Cause, MissingKernel
+from shaderlint.classes import NamedTuple
 from shaderlint.languages.entries import Stage
 from shaderlint.queries import Database, query
 from shaderlint.source.place import Place
-from shaderlint.tuples import NamedTuple
 
 Numbers = tuple[int, ...]
 

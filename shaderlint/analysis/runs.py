@@ -12,8 +12,8 @@ from shaderlint.analysis.launches import Pairing, launches_in
 from shaderlint.analysis.symbolic.packing import Unpacker
 from shaderlint.analysis.symbolic.rewrite import Rewriter, assuming
 from shaderlint.analysis.symbolic.terms import Term, cast, named
+from shaderlint.classes import NamedTuple
 from shaderlint.queries import Database, query
-from shaderlint.tuples import NamedTuple
 
 
 class Launched(NamedTuple):

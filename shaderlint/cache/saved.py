@@ -11,6 +11,7 @@ from shaderlint.cache.journal import Journal
 from shaderlint.cache.records import INPUT, RESULT
 from shaderlint.cache.stamps import Entry
 from shaderlint.cache.store import FILE_READERS, Store, digest_of
+from shaderlint.languages.roots import summary_of
 from shaderlint.lazy import lazy
 from shaderlint.queries import Database, key_for
 from shaderlint.source.files import is_file, is_file_now, read_source
@@ -40,7 +41,7 @@ class Saved:
         """If known: the only words whose files may not be those of the earlier run."""
         self._has_words = self._load_words()
         changed = dict(self._changed_inputs())
-        self._results.doubt(changed, self._same_languages(changed.values()))
+        self._results.doubt(changed, self._same_summaries(changed.values()))
         self.store.earlier = self._results
 
     def _changed_inputs(self) -> Iterator[tuple[int, str]]:
@@ -59,13 +60,14 @@ class Saved:
             if not is_same:
                 yield number, argument if function == read_source.__name__ else ""
 
-    def _same_languages(self, paths: Iterable[str]) -> Iterator[bytes]:
-        """Most of a project's hosts may have asked for an edited file's language."""
+    def _same_summaries(self, paths: Iterable[str]) -> Iterator[bytes]:
+        """Results that most of a project may rest on, and that few edits change."""
         for path in filter(None, paths):
-            name = plain.name_of(key_for(language_of, path)) or b""
-            outcome = self._results.outcome(name)
-            if outcome and outcome[1] == self.store.computed(name, RESULT):
-                yield name
+            for asked in language_of, summary_of:
+                name = plain.name_of(key_for(asked, path)) or b""
+                outcome = self._results.outcome(name)
+                if outcome and outcome[1] == self.store.computed(name, RESULT):
+                    yield name
 
     def _is_same(self, number: int, before: bytes) -> bool:
         return self.store.computed(self._results.name(number), INPUT) == before

@@ -54,6 +54,7 @@ class Store:
         self._failed: set[bytes] = set()
         self._recalled: set[Key] = set()
         self._names: dict[Memo, bytes | None] = {}
+        self._digests: dict[int, tuple[object, bytes]] = {}
         self._recorded = 0
         self._spared: tuple[str, ...] | None = None
         db.keeper = self
@@ -153,7 +154,13 @@ class Store:
             return None  # Its reader runs again, and may be the one that handles this error.
         finally:
             self._spared = spared
-        return plain.encode(value) if kind == RESULT else digest_of(value)
+        return plain.encode(value) if kind == RESULT else self._digest_of(value)
+
+    def _digest_of(self, value: object) -> bytes:
+        """A listing is large, and comes up several times."""
+        if id(value) not in self._digests:
+            self._digests[id(value)] = value, digest_of(value)
+        return self._digests[id(value)][1]
 
     def record_new(self) -> None:
         """Make a record of everything that the database has computed since the last call."""
@@ -192,7 +199,7 @@ class Store:
         if memo.stale:
             return UNKNOWN
         if kind == INPUT:
-            return digest_of(memo.value)
+            return self._digest_of(memo.value)
         path = str(memo.key[1][0])
         found = self.contents.digest_as_read(path)
         was_removed = memo.value not in (None, Asset()) and self.contents.seen[path][0] is None
@@ -226,7 +233,7 @@ class Store:
         """Let the database forget all that it holds. What is plain data comes back from here."""
         self.record_new()
         self.db.forget()
-        self._names, self._recalled, self._recorded = {}, set(), 0
+        self._names, self._recalled, self._recorded, self._digests = {}, set(), 0, {}
 
     def paths_asked(self, with_earlier: bool = True) -> Iterator[tuple[str, bool]]:
         """Each path that a record rests on, and whether its content was read."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from shaderlint.cache.store import Store
+from shaderlint.classes import NamedTuple
 from shaderlint.config import Config
 from shaderlint.source.extensions import CONFIG_NAMES
 from shaderlint.source.files import disk_listing
 from shaderlint.source.paths import folder_of
-from shaderlint.tuples import NamedTuple
 
 _STEERING = (*CONFIG_NAMES, ".gitignore", ".git/info/exclude")
 

@@ -10,10 +10,10 @@ from shaderlint.checks.hosts import host_analysis
 from shaderlint.checks.kernels import helper_files, root_analysis
 from shaderlint.checks.names import name_analysis, naming_files
 from shaderlint.checks.usages import kernel_roots, launch_map, launchers, launches_from
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Analysis, KernelRow, LinkRow
 from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database, Key, key_for, query
-from shaderlint.tuples import NamedTuple
 
 
 class Step(NamedTuple):

@@ -23,6 +23,7 @@ from shaderlint.analysis.linking.unreal.built import built_from
 from shaderlint.analysis.runs import run_at
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL
 from shaderlint.checks.hosts import host_analysis
+from shaderlint.classes import NamedTuple
 from shaderlint.languages.device import KERNEL_QUALIFIER
 from shaderlint.languages.shaders import read_shader, shader_roots
 from shaderlint.queries import Database, query
@@ -30,7 +31,6 @@ from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import folder_of, is_under
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
-from shaderlint.tuples import NamedTuple
 
 
 class Launchers(NamedTuple):

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import click
 
+from shaderlint.classes import NamedTuple
 from shaderlint.cli.options import options_from, project_options
 from shaderlint.cli.output import tell_problems
 from shaderlint.config import Options, load_config
@@ -20,7 +21,6 @@ from shaderlint.source.settings_for import settings_for
 from shaderlint.targets import Target, hardware_for, target_named, target_names
 from shaderlint.targets.ptxas import Compiled, read_ptxas
 from shaderlint.targets.wording import size_text, threads_in
-from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import Workspace
 
 _USUAL_TARGETS = ("cuda", "d3d12")

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from shaderlint.classes import NamedTuple
 from shaderlint.config.model import ConfigError
 from shaderlint.source.decoding import Unreadable, decode, read_bytes
 from shaderlint.source.extensions import CONFIG_NAMES
 from shaderlint.source.paths import absolute, folder_of, is_under, name_of
-from shaderlint.tuples import NamedTuple
 
 
 class Project(NamedTuple):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Level
 from shaderlint.settings import Settings
-from shaderlint.tuples import NamedTuple
 
 
 class ConfigError(ValueError):

@@ -6,11 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Edit
 from shaderlint.source.decoding import Unreadable, decode, read_bytes
 from shaderlint.source.text import normalise
 from shaderlint.source.writing import write_atomically
-from shaderlint.tuples import NamedTuple
 
 
 class CannotEdit(Exception):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Edit, Finding, Problem
 from shaderlint.fixing.files import CannotEdit, FixedFile
 from shaderlint.rules import unused_suppression
 from shaderlint.source.text import normalise
-from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import Workspace
 
 MAX_ROUNDS = 10

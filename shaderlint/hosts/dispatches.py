@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Literal
 
+from shaderlint.classes import NamedTuple
 from shaderlint.languages.entries import Stage
-from shaderlint.tuples import NamedTuple
+from shaderlint.lazy import lazy_pattern
 
 RECEIVER = -1
 
@@ -195,7 +195,7 @@ BIND_CALLS = (
     BindCall("SDL_BindGPUComputePipeline", ("sdl",), 1, (2,)),
 )
 
-_API_SOURCE = re.compile(
+_API_SOURCE = lazy_pattern(
     r"(?i)(vulkan(_\w+)?\.(h|hpp|cppm)|volk\.[ch]|d3dx?1[012]\w*\.h|glad\w*\.(c|h|cpp)|glew\.[ch]"
     r"|gl(es[23]?|3w|ext|corearb|[23]\d?)?\.[ch]|webgpu(_cpp)?\.(h|hpp)|SDL_gpu\.h"
     r"|cuda(_runtime\w*)?\.h|hip_runtime\w*\.h)"

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
+from shaderlint.lazy import lazy_pattern
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.source.words import files_with
 
 _REQUESTS = ("requiredLimits", "required_limits")
-_RAISES = re.compile(
+_RAISES = lazy_pattern(
     r"(?i)max_?compute_?(?:invocations|workgroup_?s(?:ize|torage))"
     r"|required_?limits\s*[:=]\s*[\w.]*adapter\.limits\b"
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 SHADER_TYPE = "ComputeShader"
 SHADER_ENDING = ".compute"

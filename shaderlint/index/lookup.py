@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.index.modules import module_file, script_declaring
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.queries import Database, query
@@ -13,7 +14,6 @@ from shaderlint.source.paths import distance, without_copies
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Definition, Function, Record, Unit, Variable
 from shaderlint.syntax.units import declares, host_unit
-from shaderlint.tuples import NamedTuple
 
 MAX_FILES_SEARCHED = 24
 """How many of the nearest files that hold a name are outlined in search of its definition."""

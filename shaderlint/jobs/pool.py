@@ -22,11 +22,11 @@ from typing import Any
 from shaderlint.cache import plain
 from shaderlint.cache.contents import Contents
 from shaderlint.cache.store import Store
+from shaderlint.classes import NamedTuple
 from shaderlint.jobs.steps import Stepper
 from shaderlint.limits import allow_deep_recursion, on_roomy_stack
 from shaderlint.queries import Database
 from shaderlint.source.words import current_index, index_of
-from shaderlint.tuples import NamedTuple
 
 _WORTH_TAKING_OVER = 6
 """Steps waiting for a worker that has their hosts in memory, past which an idle one helps."""

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
+from shaderlint.classes import NamedTuple, dataclass
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import Function, Unit
 from shaderlint.syntax.ir import Node
-from shaderlint.tuples import NamedTuple
 
 Stage = Literal["compute", "mesh", "task"]
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from shaderlint.classes import NamedTuple
+from shaderlint.lazy import lazy_pattern
 from shaderlint.queries import Database, query
 from shaderlint.source.extensions import SHADER_LANGUAGES
 from shaderlint.source.files import read_source
@@ -13,7 +15,6 @@ from shaderlint.source.paths import extension_of, folder_of, name_of
 from shaderlint.source.settings_for import settings_for
 from shaderlint.source.words import files_with
 from shaderlint.syntax.preprocess.includes import include_candidates
-from shaderlint.tuples import NamedTuple
 
 HEADERS = frozenset(
     {".hlsli", ".hlslh", ".hlslinc", ".fxh", ".cginc", ".ush", ".azsli", ".slangh", ".inc"}
@@ -25,9 +26,9 @@ SIGNS = (
     *('"compute"', '"mesh"', '"amplification"', "pragma kernel"),
 )
 THREAD_IDS = ("sv_dispatchthreadid", "gl_globalinvocationid", "gl_localinvocation")
-INCLUDE = re.compile(r'#[ \t]*include\w*[ \t]*["<]([^">\n]+)')
-SLANG_INCLUDE = re.compile(r'__include[ \t]+"?([\w./]+)')
-MAIN = re.compile(r"main\s*\(")
+INCLUDE = lazy_pattern(r'#[ \t]*include\w*[ \t]*["<]([^">\n]+)')
+SLANG_INCLUDE = lazy_pattern(r'__include[ \t]+"?([\w./]+)')
+MAIN = lazy_pattern(r"main\s*\(")
 
 
 class Summary(NamedTuple):
@@ -47,7 +48,7 @@ def shader_roots(db: Database) -> tuple[str, ...]:
     while pending:
         path = pending.pop()
         if path not in summaries:
-            summaries[path] = _summary(db, path)
+            summaries[path] = summary_of(db, path)
             pending += summaries[path].includes
             for included in summaries[path].includes:
                 includers.setdefault(included, []).append(path)
@@ -78,7 +79,7 @@ def is_set_by_wrapper(db: Database, name: str, files: Collection[str]) -> bool:
     definition = re.compile(rf"^[ \t]*#[ \t]*define[ \t]+{re.escape(name)}\b", re.MULTILINE)
     for path in files_with(db, name):
         is_other = path not in files and language_of(db, path) in SHADER_LANGUAGES
-        if is_other and any(included in files for included in _summary(db, path).includes):
+        if is_other and any(included in files for included in summary_of(db, path).includes):
             source = read_source(db, path)
             if source and definition.search(source.text):
                 return True
@@ -86,7 +87,7 @@ def is_set_by_wrapper(db: Database, name: str, files: Collection[str]) -> bool:
 
 
 @query
-def _summary(db: Database, path: str) -> Summary:
+def summary_of(db: Database, path: str) -> Summary:
     source = read_source(db, path)
     text = source.text if source else ""
     lowered = text.lower()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice, pairwise
 
+from shaderlint.classes import replace
 from shaderlint.languages.entries import EntryPoint, Shader, SizeDeclaration, Stage
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines

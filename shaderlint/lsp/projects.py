@@ -6,6 +6,7 @@ import os
 import traceback
 from collections.abc import Callable, Iterable
 
+from shaderlint.classes import NamedTuple
 from shaderlint.config import ConfigError, Options
 from shaderlint.linting import Part, Run
 from shaderlint.lsp.snapshot import Snapshot, take_snapshot
@@ -14,7 +15,6 @@ from shaderlint.scope import Scope
 from shaderlint.settings import Settings
 from shaderlint.source.extensions import CONFIG_NAMES
 from shaderlint.source.paths import absolute, folder_of, is_under, name_of
-from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import AnyPath, Workspace
 
 

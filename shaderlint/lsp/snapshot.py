@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import DispatchRow, Finding, KernelRow, Problem
 from shaderlint.results import Summary, places_of
 from shaderlint.settings import Settings
@@ -11,7 +12,6 @@ from shaderlint.source.files import read_source
 from shaderlint.source.kinds import language_of
 from shaderlint.source.settings_for import settings_for
 from shaderlint.source.text import SourceText
-from shaderlint.tuples import NamedTuple
 from shaderlint.workspace import Workspace
 
 

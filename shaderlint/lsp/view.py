@@ -6,11 +6,11 @@ from bisect import bisect_left
 
 from lsprotocol import types as lsp
 
+from shaderlint.classes import NamedTuple
 from shaderlint.lsp.positions import offset_at, range_of, uri_of
 from shaderlint.lsp.snapshot import Snapshot
 from shaderlint.source.place import Place
 from shaderlint.source.text import SourceText
-from shaderlint.tuples import NamedTuple
 
 
 class Document(NamedTuple):

@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Size
 from shaderlint.reports.view import counted, lines, printable, table
 from shaderlint.targets import Gpu, Occupancy, lanes, nearby_sizes, occupancy
 from shaderlint.targets.wording import RESOURCES, size_text, threads_in
-from shaderlint.tuples import NamedTuple
 
 _HEADING = ("TARGET", "REGISTERS", "GROUPS", "WAVES", "OCCUPANCY", "LIMITED BY", "ONE GROUP")
 _CHART_HEIGHT = 8

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from shaderlint.classes import NamedTuple
 from shaderlint.results import Location, Report
 from shaderlint.source.paths import relative
 from shaderlint.source.place import Place
-from shaderlint.tuples import NamedTuple
 
 _STYLES = {
     "error": "1;31",

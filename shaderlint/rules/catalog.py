@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Level
-from shaderlint.tuples import NamedTuple
 
 
 class Rule(NamedTuple):

@@ -15,8 +15,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from shaderlint.analysis.facts import Dispatch, Kernel, Usage
+from shaderlint.classes import NamedTuple
 from shaderlint.targets import Target
-from shaderlint.tuples import NamedTuple
 
 
 class Context(NamedTuple):

@@ -50,12 +50,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from shaderlint.analysis.facts import Usage
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.limits import shared_variables
 from shaderlint.rules.support.shapes import Shape, shapes
 from shaderlint.targets import Gpu, NearbySize, Occupancy, Target, best_nearby_size, occupancy
-from shaderlint.tuples import NamedTuple
 
 RULE = "low-occupancy"
 _WELL_UNDER = 0.76

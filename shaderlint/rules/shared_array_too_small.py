@@ -52,6 +52,7 @@ from shaderlint.analysis.symbolic.bounds import Bounds
 from shaderlint.analysis.symbolic.rewrite import unknowns
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler, spread
 from shaderlint.analysis.symbolic.terms import ANY_GROUP, ANY_LOCAL, GROUP, MURKY, Term
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Finding, Label
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.crossing import crossings
@@ -67,7 +68,6 @@ from shaderlint.rules.support.scenes import (
     shaped_scenes,
     threads_of,
 )
-from shaderlint.tuples import NamedTuple
 
 _WRAPPED = 2**31
 """An index from here on is a negative number in an unsigned type, which no length would cure."""

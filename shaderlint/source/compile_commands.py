@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
+from shaderlint.classes import NamedTuple
 from shaderlint.possessive import compile_possessive
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
 from shaderlint.source.paths import absolute, folder_of
-from shaderlint.tuples import NamedTuple
 
 _INCLUDE_FLAGS = ("--include-path", "-isystem", "-iquote", "-idirafter", "-I")
 _DEFINE_FLAGS = ("--define-macro", "-D")

@@ -7,7 +7,7 @@ import os
 import re
 import stat
 
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 _SAMPLE = 8192

@@ -9,10 +9,11 @@ from fnmatch import translate
 from functools import lru_cache
 from operator import call, methodcaller
 
+from shaderlint.classes import NamedTuple
+from shaderlint.lazy import lazy_pattern
 from shaderlint.source.paths import is_under
-from shaderlint.tuples import NamedTuple
 
-_WILDCARD = re.compile(r"[*?\[\\]")
+_WILDCARD = lazy_pattern(r"[*?\[\\]")
 
 
 class _Pattern(NamedTuple):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
+from shaderlint.classes import NamedTuple
 from shaderlint.settings import Settings
 from shaderlint.source.decoding import read_bytes
 from shaderlint.source.paths import folder_of, is_under
 from shaderlint.source.patterns import Patterns, compiled, matches
 from shaderlint.source.text import normalise
-from shaderlint.tuples import NamedTuple
 
 _NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", ".jj", ".vs", ".godot", ".tox", ".nox", "node_modules"}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.possessive import compile_possessive
 from shaderlint.source.text import SourceText
-from shaderlint.tuples import NamedTuple
 
 Span = tuple[int, int]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Finding
 from shaderlint.queries import Database, query
 from shaderlint.results import places_of
@@ -14,7 +15,6 @@ from shaderlint.source.kinds import language_of
 from shaderlint.source.place import Place
 from shaderlint.suppressions.comments import Suppression, read_suppressions
 from shaderlint.suppressions.edits import removal_edit
-from shaderlint.tuples import NamedTuple
 
 
 class _InFile(NamedTuple):

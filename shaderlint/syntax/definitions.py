@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.lazy import lazy
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
 from shaderlint.syntax.code import Block, Code
 from shaderlint.syntax.ir import Declarator, Signature
-from shaderlint.tuples import NamedTuple
 
 
 class Definition:

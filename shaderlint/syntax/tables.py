@@ -10,7 +10,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from shaderlint.cache_folder import read_cached, write_cached
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
+from shaderlint.lazy import lazy_pattern
 
 if TYPE_CHECKING:
     from lark.grammar import Rule
@@ -19,9 +20,9 @@ END = "$END"
 SPLICE, CHILD, ABSENT = range(3)
 
 _FORMAT = 1
-_IMPORT = re.compile(rb"^%import\s+\.(\w+)", re.MULTILINE)
+_IMPORT = lazy_pattern(rb"^%import\s+\.(\w+)", re.MULTILINE)
 # Lark prefixes whatever an %import brings in without listing it.
-_IMPORT_PREFIX = re.compile(r"^(_*)(?:[A-Za-z0-9]+__)+")
+_IMPORT_PREFIX = lazy_pattern(r"^(_*)(?:[A-Za-z0-9]+__)+")
 
 Step = tuple[int, int]
 """How to get one child: SPLICE, CHILD or ABSENT, and its (negative) index in the stack."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 UNLIMITED = 2**63
 """Stands for a limit that nobody states, so that comparing with it needs no special case."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 _ENTRY = re.compile(r"Compiling entry function '([^']+)' for '(sm_\d+)")
 _REGISTERS = re.compile(r"Used (\d{1,9}) registers")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Literal
 
+from shaderlint.classes import NamedTuple
 from shaderlint.targets.model import UNLIMITED, Gpu
-from shaderlint.tuples import NamedTuple
 
 Resource = Literal["waves", "groups", "registers", "shared"]
 

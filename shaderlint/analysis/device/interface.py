@@ -17,20 +17,21 @@ from shaderlint.analysis.facts import Behaviour, Kernel, Resource, remembered
 from shaderlint.analysis.symbolic.arithmetic import Kind
 from shaderlint.analysis.symbolic.rewrite import unknowns
 from shaderlint.analysis.symbolic.terms import PER_THREAD, Term
+from shaderlint.classes import NamedTuple
 from shaderlint.index.lookup import Found
 from shaderlint.languages.entries import Stage
 from shaderlint.languages.shaders import read_shader
+from shaderlint.lazy import lazy_pattern
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
 from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit, Variable
 from shaderlint.syntax.units import shader_unit
-from shaderlint.tuples import NamedTuple
 
 _MAX_ARGUMENTS = 12
 """A kernel's values that are looked up on the host, in the order that it uses them."""
-_TEST = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\w*\b([^\n]*)", re.MULTILINE)
+_TEST = lazy_pattern(r"^[ \t]*#[ \t]*(?:el)?if\w*\b([^\n]*)", re.MULTILINE)
 
 
 class Entry(NamedTuple):

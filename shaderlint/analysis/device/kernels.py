@@ -9,6 +9,7 @@ from shaderlint.analysis.evaluator.frames import Expr, Frame
 from shaderlint.analysis.facts import Behaviour, Kernel, Triple, constants
 from shaderlint.analysis.symbolic.rewrite import Rewriter
 from shaderlint.analysis.symbolic.terms import MURKY, ONE, Term, cast
+from shaderlint.classes import NamedTuple
 from shaderlint.index.lookup import Found
 from shaderlint.languages.device import KERNEL_QUALIFIER
 from shaderlint.languages.entries import EntryPoint, SizeDeclaration
@@ -20,7 +21,6 @@ from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Embedded, Function, ShaderSource
 from shaderlint.syntax.ir import Number
 from shaderlint.syntax.units import host_unit, shader_unit
-from shaderlint.tuples import NamedTuple
 
 
 class EntryKey(NamedTuple):

@@ -10,9 +10,9 @@ from shaderlint.analysis.evaluator.layout import size_of
 from shaderlint.analysis.evaluator.types import UNKNOWN, Type
 from shaderlint.analysis.facts import Resource
 from shaderlint.analysis.symbolic.terms import MURKY, ZERO, Term, apply, const, opaque, unknown
+from shaderlint.classes import NamedTuple
 from shaderlint.languages import device
 from shaderlint.syntax import ir
-from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from shaderlint.analysis.device.evaluator import DeviceEvaluator

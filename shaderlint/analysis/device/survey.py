@@ -8,11 +8,11 @@ from functools import cache
 
 from shaderlint.analysis.evaluator.flow import Flow, flow_of
 from shaderlint.analysis.evaluator.writes import ASSIGNMENTS, after_path
+from shaderlint.classes import NamedTuple
 from shaderlint.languages import device
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.languages.scalars import numeric_type
 from shaderlint.syntax.definitions import Function, Unit
-from shaderlint.tuples import NamedTuple
 
 IDS, BARRIERS, STORES, LOADS, WAVES, SAMPLES = 1, 2, 4, 8, 16, 32
 _MAX_FUNCTIONS = 2000

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from shaderlint.lazy import lazy_pattern
 from shaderlint.queries import Database, query
 from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import relative
@@ -13,7 +12,7 @@ from shaderlint.syntax.units import C_HOSTS, SCRIPT_HOSTS
 
 _WORDS = ("local_size_x", "workgroup_size", "numthreads", "__global__")
 _COMPILERS = ("nvrtcCreateProgram", "hiprtcCreateProgram")
-_TEST_PATH = re.compile(
+_TEST_PATH = lazy_pattern(
     r"(?i:(?:^|[/_.-])(?:(?:unit)?tests?|specs?|fixtures?|testdata|fuzz\w*)(?:[/_.-]|$))|[a-z]Tests?[./]"
 )
 

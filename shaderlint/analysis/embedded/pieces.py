@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.queries import Database
 from shaderlint.source.files import read_source
 from shaderlint.source.place import Place
-from shaderlint.tuples import NamedTuple
 
 GAP = "\0"
 _WORD = re.compile(r"\w+|\S")

@@ -7,10 +7,10 @@ from typing import Literal
 
 from shaderlint.analysis.embedded.pieces import GAP, Piece, Pieces, text_of, with_files_read
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.queries import Database
 from shaderlint.source.kinds import language_of
 from shaderlint.syntax.definitions import Embedded, ShaderSource
-from shaderlint.tuples import NamedTuple
 
 SIGN = re.compile(
     r"(?P<wgsl>@compute\b|\bworkgroup_size *\(|\bstage\(compute\))"

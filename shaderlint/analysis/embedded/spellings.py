@@ -16,10 +16,10 @@ from shaderlint.analysis.embedded.pieces import (
 from shaderlint.analysis.embedded.sources import SIGN
 from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.host.makers import Held
+from shaderlint.classes import NamedTuple
 from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.queries import Database
 from shaderlint.syntax import ir
-from shaderlint.tuples import NamedTuple
 
 _MAX_PIECES = 20_000
 _FEW_CHOICES = 4

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
+from shaderlint.classes import NamedTuple
 from shaderlint.languages.dialects import ASSERTION_WORDS, EXIT_CALLS, Dialect
-from shaderlint.lazy import lazy
+from shaderlint.lazy import lazy, lazy_pattern
 from shaderlint.syntax.code import Block, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.ir import Declarator, Jump
-from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.writes import Write
@@ -31,7 +30,7 @@ _JUMPS = {
 }
 
 _SEARCHES_BEFORE_INDEXING = 40
-_ASSERTION = re.compile("|".join(ASSERTION_WORDS))
+_ASSERTION = lazy_pattern("|".join(ASSERTION_WORDS))
 
 
 class Arm(NamedTuple):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 from shaderlint.analysis.evaluator.flow import Flow, Step
 from shaderlint.analysis.symbolic.terms import Origin, Term
+from shaderlint.classes import NamedTuple, dataclass, field
 from shaderlint.index.lookup import Found
 from shaderlint.languages.dialects import Dialect
 from shaderlint.source.place import Place
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit
-from shaderlint.tuples import NamedTuple
 
 Part = str | int | Term
 Path = tuple[Part, ...]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from shaderlint.analysis.evaluator.flow import Step
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Path, Variable
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import dataclass
 
 
 @dataclass(eq=False, slots=True)

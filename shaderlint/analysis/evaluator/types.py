@@ -18,6 +18,7 @@ from shaderlint.analysis.evaluator.frames import (
 from shaderlint.analysis.evaluator.names import declarator_of
 from shaderlint.analysis.evaluator.writes import root_of, writes_to
 from shaderlint.analysis.symbolic.arithmetic import COMPARISONS, Kind, common_kind
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts.unity import ENGINE_MEMBERS, OBJECT_FINDERS
 from shaderlint.index.lookup import Found
 from shaderlint.languages import dialects
@@ -25,7 +26,6 @@ from shaderlint.languages.maths import ELEMENTWISE, REDUCTIONS
 from shaderlint.languages.scalars import numeric_type, swizzle
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
-from shaderlint.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from shaderlint.analysis.evaluator.flow import Flow, Step
+from shaderlint.classes import NamedTuple
 from shaderlint.languages.dialects import ADDRESS_METHODS
 from shaderlint.languages.scalars import numeric_type
 from shaderlint.syntax import ir
-from shaderlint.tuples import NamedTuple
 
 ASSIGNMENTS = frozenset(
     {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"}

@@ -20,10 +20,10 @@ from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.following import comes_from_caller, is_chosen, variable_at
 from shaderlint.analysis.symbolic.rewrite import assuming
 from shaderlint.analysis.symbolic.terms import Term, conjuncts, negate
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import scripts
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import definitions, ir
-from shaderlint.tuples import NamedTuple
 
 Held = tuple[Term, ...]
 _MAX_STEPS = 6000

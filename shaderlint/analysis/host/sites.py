@@ -18,6 +18,7 @@ from shaderlint.analysis.host.launchers import (
 )
 from shaderlint.analysis.host.makers import Makers
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts.dispatches import (
     CHEVRONS,
     INDIRECT_DISPATCH_ARGUMENT,
@@ -31,7 +32,6 @@ from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Unit
-from shaderlint.tuples import NamedTuple
 
 
 class Site(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.symbolic.terms import Term, conjuncts, negate
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 MAX_TRAILS = 32
 _MAX_CLUES = 48

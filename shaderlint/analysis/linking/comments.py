@@ -11,6 +11,7 @@ from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.facts import MissingKernel
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.linking.links import Link, Linking
+from shaderlint.classes import NamedTuple
 from shaderlint.queries import Database, query
 from shaderlint.source.extensions import SHADER_LANGUAGES
 from shaderlint.source.files import files_named, is_file, read_source
@@ -19,7 +20,6 @@ from shaderlint.source.paths import absolute, folder_of, name_of, nearest
 from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
-from shaderlint.tuples import NamedTuple
 
 _COMMENT = re.compile(r"(?://|/\*|#)[^\n\"]{0,200}?\bshaderlint:(?P<rest>[^\n]*)")
 _KERNEL = re.compile(r"\bkernel=(?:\"(?P<quoted>[^\"]+)\"|(?P<path>[^\s:,*]+))(?::(?P<entry>\w+))?")

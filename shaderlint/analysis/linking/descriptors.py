@@ -9,11 +9,11 @@ from shaderlint.analysis.embedded.strings import Strings
 from shaderlint.analysis.evaluator.frames import Expr, Path, callee_name
 from shaderlint.analysis.host.makers import Held, Made, Makers
 from shaderlint.analysis.symbolic.rewrite import unknowns
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import scripts
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
 from shaderlint.syntax import ir
-from shaderlint.tuples import NamedTuple
 
 Constants = dict[str, tuple[Expr, Path]]
 _MAX_HOPS = 4

@@ -16,10 +16,10 @@ from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.following import is_chosen, variable_at
 from shaderlint.analysis.symbolic.rewrite import assuming
 from shaderlint.analysis.symbolic.terms import Term, apply, conjuncts, const, negate
+from shaderlint.classes import NamedTuple
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
-from shaderlint.tuples import NamedTuple
 
 MAX_ENDS = 48
 _MAX_DEPTH = 100

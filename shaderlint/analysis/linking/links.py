@@ -8,7 +8,7 @@ from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import KernelKey
 from shaderlint.analysis.facts import MissingKernel, Resource
 from shaderlint.analysis.symbolic.terms import Term
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 
 class Link(NamedTuple):

@@ -10,11 +10,11 @@ from shaderlint.analysis.evaluator.writes import Write
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.symbolic.rewrite import Rewriter, bare
 from shaderlint.analysis.symbolic.terms import ZERO, Term, apply, const
+from shaderlint.classes import NamedTuple
 from shaderlint.index.lookup import Found
 from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Unit
-from shaderlint.tuples import NamedTuple
 
 
 class Filling(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from shaderlint.analysis.symbolic.arithmetic import COMPARISONS, INTEGERS, Value
 from shaderlint.analysis.symbolic.terms import COUNT, SIZE, Term, conjuncts, negate
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 INFINITY = math.inf
 

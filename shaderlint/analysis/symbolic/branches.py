@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from shaderlint.analysis.symbolic.rewrite import Rewriter, assuming, subterms
 from shaderlint.analysis.symbolic.terms import FALSE, TRUE, Term, negate
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 MOST_OUTCOMES = 16
 

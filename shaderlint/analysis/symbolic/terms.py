@@ -16,10 +16,10 @@ from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
 from shaderlint.analysis.symbolic.arithmetic import COMPARISONS, Kind, Value, common_kind, fold
+from shaderlint.classes import NamedTuple
 from shaderlint.source.place import Place
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.ir import Node
-from shaderlint.tuples import NamedTuple
 
 AXES = "xyz"
 LOCAL = (1, 2, 4)

@@ -25,6 +25,7 @@ from shaderlint.analysis.symbolic.terms import (
     SIZE,
     Term,
 )
+from shaderlint.classes import NamedTuple
 from shaderlint.rules.support.effects import ids_of, parts_with, plain_writes, upper_bound
 from shaderlint.rules.support.scenes import (
     GROUP_IDS,
@@ -37,7 +38,6 @@ from shaderlint.rules.support.scenes import (
     threads_along,
 )
 from shaderlint.rules.support.slopes import Step, colliding_steps, linear_parts
-from shaderlint.tuples import NamedTuple
 
 _IDS = LOCAL_IDS + GROUP_IDS
 _MARGINS = (0, 1, 2, 4, 8)

@@ -9,6 +9,7 @@ from shaderlint.analysis.facts import Condition
 from shaderlint.analysis.symbolic.rewrite import subterms, uncast, unknowns
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler, spread
 from shaderlint.analysis.symbolic.terms import ANY_GROUP, ANY_LOCAL, GROUP, MURKY, Term
+from shaderlint.classes import NamedTuple
 from shaderlint.rules.support.crossing import crossings
 from shaderlint.rules.support.effects import ids_of, upper_bound
 from shaderlint.rules.support.scenes import (
@@ -21,7 +22,6 @@ from shaderlint.rules.support.scenes import (
     local_ids,
     threads_of,
 )
-from shaderlint.tuples import NamedTuple
 
 Env = dict[Term, Sample]
 _TRIAL_VALUES = (1001, 3)

@@ -15,11 +15,11 @@ from shaderlint.analysis.symbolic.terms import (
     Term,
     apply,
 )
+from shaderlint.classes import NamedTuple
 from shaderlint.lazy import lazy
 from shaderlint.rules.support.naming import is_namesake
 from shaderlint.rules.support.trials import Trial
 from shaderlint.rules.support.ways import Way, ways
-from shaderlint.tuples import NamedTuple
 
 
 class Extent(NamedTuple):

@@ -9,9 +9,9 @@ from shaderlint.analysis.symbolic.division import leaves, readings
 from shaderlint.analysis.symbolic.rewrite import subterms
 from shaderlint.analysis.symbolic.sampling import Sampler, evaluate, spread
 from shaderlint.analysis.symbolic.terms import Term, conjuncts
+from shaderlint.classes import NamedTuple
 from shaderlint.rules.support.trials import is_run_time
 from shaderlint.rules.support.ways import Way
-from shaderlint.tuples import NamedTuple
 
 _SIDES = [64, 256, 512, 5760, 7680, 2**15, 2**17, 2**20, 2**24, 2**27, 2**30]
 _PROBES = (1, 2)

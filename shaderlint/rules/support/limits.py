@@ -8,11 +8,11 @@ from shaderlint.analysis.facts import Dispatch, Kernel, Run, SharedVariable, Tri
 from shaderlint.analysis.symbolic.division import readings
 from shaderlint.analysis.symbolic.rewrite import uncast
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Level
 from shaderlint.rules.context import Context
 from shaderlint.targets import Target
 from shaderlint.targets.model import Figure
-from shaderlint.tuples import NamedTuple
 
 
 class Broken(NamedTuple):

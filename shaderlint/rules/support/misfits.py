@@ -11,9 +11,9 @@ from shaderlint.analysis.symbolic.arithmetic import FLOATS, Value
 from shaderlint.analysis.symbolic.division import Reading
 from shaderlint.analysis.symbolic.rewrite import subterms, uncast
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL, Origin, Term, apply
+from shaderlint.classes import NamedTuple
 from shaderlint.rules.support.fits import Fit, Tie, close, comparable, fits
 from shaderlint.rules.support.naming import counts_elements, counts_items_of
-from shaderlint.tuples import NamedTuple
 
 _SMALLEST_GROUP_DIVISOR = 4
 """Under this, a division that nothing ties to the data may only be halving a count."""

@@ -9,9 +9,9 @@ from shaderlint.analysis.facts import Behaviour, Usage
 from shaderlint.analysis.symbolic.polynomial import Polynomial, polynomial
 from shaderlint.analysis.symbolic.rewrite import uncast
 from shaderlint.analysis.symbolic.terms import ANY_GROUP, ANY_LOCAL, GROUP, LOCAL, SIZE, Term
+from shaderlint.classes import NamedTuple
 from shaderlint.rules.support.effects import parts_with
 from shaderlint.rules.support.scenes import LOCAL_IDS, Scene, scenes
-from shaderlint.tuples import NamedTuple
 
 _ANY_SIZE = sum(SIZE)
 

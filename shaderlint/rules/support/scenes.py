@@ -11,11 +11,11 @@ from shaderlint.analysis.symbolic.bounds import Interval
 from shaderlint.analysis.symbolic.rewrite import Rewriter
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler
 from shaderlint.analysis.symbolic.terms import AXES, COUNT, GROUP, LOCAL, SIZE, Term, thread_id
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Label, Size
 from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.targets.wording import size_text
-from shaderlint.tuples import NamedTuple
 
 Point = tuple[int, int, int]
 LOCAL_IDS = tuple(map(thread_id, LOCAL))

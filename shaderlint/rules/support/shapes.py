@@ -7,6 +7,7 @@ import math
 from shaderlint.analysis.facts import Kernel, Run, Usage, remembered
 from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import AXES, Term
+from shaderlint.classes import NamedTuple
 from shaderlint.findings import Label
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.reporting import Mention, asks_device, labels, route, shape, source_of
@@ -14,7 +15,6 @@ from shaderlint.rules.support.swaps import swapped_grid
 from shaderlint.rules.support.ways import Way, ways
 from shaderlint.source.place import Place
 from shaderlint.targets import Target
-from shaderlint.tuples import NamedTuple
 
 
 class Shape(NamedTuple):

@@ -9,9 +9,9 @@ from shaderlint.analysis.facts import Run
 from shaderlint.analysis.symbolic.division import Reading, leaves, readings
 from shaderlint.analysis.symbolic.rewrite import uncast
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.rules.support.fits import Extent, Fit, close, fits
 from shaderlint.rules.support.ways import ways
-from shaderlint.tuples import NamedTuple
 
 _WARP = 32
 _LARGEST_BLOCK = 1024

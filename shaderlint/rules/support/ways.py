@@ -10,7 +10,7 @@ from shaderlint.analysis.symbolic.branches import MOST_OUTCOMES, outcomes
 from shaderlint.analysis.symbolic.division import leaves
 from shaderlint.analysis.symbolic.rewrite import Rewriter, subterms
 from shaderlint.analysis.symbolic.terms import Term
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple
 
 
 class Way(NamedTuple):

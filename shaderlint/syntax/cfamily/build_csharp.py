@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.cfamily.build_declarations import Dimensions, Parts, parameter
 from shaderlint.syntax.cfamily.build_expressions import Named, separate
 from shaderlint.syntax.cfamily.words import PLAIN_TYPE, Spelling
@@ -22,7 +23,6 @@ from shaderlint.syntax.ir import (
     TypeName,
     Unary,
 )
-from shaderlint.tuples import NamedTuple
 
 # A pattern repeats its subject in each test, so a long subject could multiply a tree's size.
 _LONGEST_REPEATED_SUBJECT = 12

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
+from shaderlint.classes import NamedTuple, replace
 from shaderlint.syntax.cfamily.build_expressions import Arguments, Named, separate, type_named
 from shaderlint.syntax.cfamily.words import (
     CALLING_CONVENTION,
@@ -29,7 +29,6 @@ from shaderlint.syntax.ir import (
     TypeName,
 )
 from shaderlint.syntax.lalr import ParseError
-from shaderlint.tuples import NamedTuple
 
 _NO_QUALIFIERS: frozenset[str] = frozenset()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast as assume
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.cfamily.literals import character_value, number_value, string_value
 from shaderlint.syntax.cfamily.words import (
     CAST_KEYWORDS,
@@ -35,7 +36,6 @@ from shaderlint.syntax.ir import (
     Unary,
 )
 from shaderlint.syntax.lalr import ParseError
-from shaderlint.tuples import NamedTuple
 
 _SPECIAL_NAMES = frozenset(("true", "false", "nullptr", "NULL"))
 

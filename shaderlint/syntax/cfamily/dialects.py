@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 from weakref import WeakValueDictionary
 
+from shaderlint.classes import replace
 from shaderlint.syntax.cfamily import build_csharp, build_declarations, build_expressions
 from shaderlint.syntax.cfamily.angles import mark_angles
 from shaderlint.syntax.cfamily.marks import Marker

@@ -5,13 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.cfamily.literals import interpolation_tokens
 from shaderlint.syntax.cfamily.stretch import Stretch, make_code
 from shaderlint.syntax.cfamily.words import LAMBDA_PREFIX, is_word
 from shaderlint.syntax.code import Block, Code
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.plain import PlainFunction
-from shaderlint.tuples import NamedTuple
 
 _LONGEST_TYPE = 64
 _BEFORE_SUBSCRIPT = frozenset(("]", ">", ">>", "*", "&"))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from posixpath import basename
 
+from shaderlint.classes import replace
 from shaderlint.spaced import words
 from shaderlint.syntax.code import Block
 from shaderlint.syntax.definitions import Import, Variable

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 
+from shaderlint.classes import NamedTuple, dataclass, replace
 from shaderlint.spaced import words
 from shaderlint.syntax.code import Block, Code
 from shaderlint.syntax.definitions import Function, Variable
@@ -15,7 +15,6 @@ from shaderlint.syntax.javascript.skimmer import Skimmer
 from shaderlint.syntax.plain import PlainFunction, PlainVariable
 from shaderlint.syntax.script.outline import place_of_token
 from shaderlint.syntax.script.tokens import MAX_NESTING
-from shaderlint.tuples import NamedTuple
 
 _MODIFIERS = words(
     "public private protected readonly static abstract override declare accessor async get set"

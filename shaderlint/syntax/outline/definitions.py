@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from shaderlint.classes import replace
 from shaderlint.lazy import lazy
 from shaderlint.source.place import Place
 from shaderlint.syntax.cfamily import parse

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from shaderlint.tuples import NamedTuple
+from shaderlint.classes import NamedTuple, dataclass, field
 
 Range = tuple[int, int]
 """First and last token."""

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from itertools import compress, count
 
-from shaderlint.lazy import lazy
+from shaderlint.lazy import lazy, lazy_pattern
 from shaderlint.syntax.positions import positions_by_word, positions_of
 from shaderlint.syntax.preprocess.runs import GROUP, Expansion
 
 _SEARCHES_BEFORE_INDEXING = 40
-_WORD = re.compile(r"\w+")
+_WORD = lazy_pattern(r"\w+")
 
 
 class Search:

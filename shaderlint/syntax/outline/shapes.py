@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from shaderlint.classes import dataclass
 from shaderlint.spaced import words
 from shaderlint.syntax.outline.brackets import BRACES, Brackets
 

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from shaderlint.lazy import lazy
+from shaderlint.lazy import lazy, lazy_pattern
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.source.place import Place
@@ -23,10 +23,10 @@ ALTERNATIVES = frozenset({"elif", "elifdef", "elifndef", "else"})
 CHANGE_MACROS = frozenset({"define", "undef", "include", "import"})
 SEARCHES_BEFORE_INDEXING = 16
 
-NAME = re.compile(r"\w*")
-SPLICES = re.compile(SPLICE)
-GODOT_SECTION = re.compile(r"\[(\w+)\]\s*$")
-SLANG_IMPORT = re.compile(
+NAME = lazy_pattern(r"\w*")
+SPLICES = lazy_pattern(SPLICE)
+GODOT_SECTION = lazy_pattern(r"\[(\w+)\]\s*$")
+SLANG_IMPORT = lazy_pattern(
     r'^[ \t]*+(?:\w++[ \t]++)?(?:import|__include)[ \t]++([\w.]++|"[^"\n]*+")[ \t]*+;', re.MULTILINE
 )
 WORDS_APART = bytes(c if c > 127 or chr(c).isalnum() or c == 95 else 32 for c in range(256))

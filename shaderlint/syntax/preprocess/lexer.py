@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from sys import intern
 
-from shaderlint.lazy import lazy
+from shaderlint.lazy import lazy, lazy_pattern
 from shaderlint.possessive import compile_possessive
 
 SPLICE = r"\\[ \t]*+\n"
@@ -35,7 +35,7 @@ SHARP_OPERATOR = r"=>|\?\?=?|\?\.(?!\d)|\.\.(?!\.)"
 
 _LONGEST_REMEMBERED = 1000
 
-WORD = re.compile(r"[^\W\d]\w*")
+WORD = lazy_pattern(r"[^\W\d]\w*")
 
 
 class Lexer:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from shaderlint.lazy import lazy
+from shaderlint.classes import NamedTuple
+from shaderlint.lazy import lazy, lazy_pattern
 from shaderlint.source.place import Place
 from shaderlint.syntax.preprocess.lexer import lexer
-from shaderlint.tuples import NamedTuple
 
 CUDA_WORDS = frozenset(
     {
@@ -17,8 +17,8 @@ CUDA_WORDS = frozenset(
         *("threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"),
     }
 )
-API_FUNCTION = re.compile(r"(?:gl|vk|wgpu|cuda|cu|hip|SDL_)([A-Z]\w+)")
-ASSERTION = re.compile("assert|check|verify|ensure", re.IGNORECASE)
+API_FUNCTION = lazy_pattern(r"(?:gl|vk|wgpu|cuda|cu|hip|SDL_)([A-Z]\w+)")
+ASSERTION = lazy_pattern("assert|check|verify|ensure", re.IGNORECASE)
 MORE_THAN_AN_ASSERTION = frozenset({"<<<", "return", "continue", "threadIdx", "blockIdx"})
 
 

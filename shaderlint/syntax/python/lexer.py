@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 
+from shaderlint.classes import NamedTuple
 from shaderlint.possessive import compile_possessive
 from shaderlint.syntax.script.escapes import unescape
 from shaderlint.syntax.script.tokens import FileTokens
-from shaderlint.tuples import NamedTuple
 
 _GAP = r"(?:[\s\\]++|#[^\n]*+)*+"
 _OPENER = r"""(?P<opener>(?P<prefix>[rRbBuUfF]{0,2})(?P<quote>\"\"\"|'''|"|'))"""

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterator
 from itertools import accumulate
 
+from shaderlint.classes import NamedTuple
 from shaderlint.possessive import compile_possessive
-from shaderlint.tuples import NamedTuple
 
 Located = ast.expr | ast.stmt | ast.arg | ast.alias | ast.pattern
 

@@ -10,9 +10,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
+from shaderlint.classes import replace
 from shaderlint.lazy import lazy
 from shaderlint.syntax import ir
 from shaderlint.syntax.code import Block, Code, Statement

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.code import Block, Code, Statement
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.plain import PlainFunction
@@ -13,7 +14,6 @@ from shaderlint.syntax.rust.builders import PANICS
 from shaderlint.syntax.rust.drafts import Draft
 from shaderlint.syntax.rust.lexer import is_label, is_name
 from shaderlint.syntax.scanning import Bracketed
-from shaderlint.tuples import NamedTuple
 
 JUMPS = frozenset(("return", "break", "continue"))
 _NOTABLE = extents.BRACED | extents.BLOCK_PREFIXES | {"{", "|", "||", "#", "let"}

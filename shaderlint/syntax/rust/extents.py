@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.rust.lexer import is_label, is_name, is_string
 from shaderlint.syntax.scanning import Bracketed
-from shaderlint.tuples import NamedTuple
 
 BRACED = frozenset(("if", "match", "for", "while", "loop"))
 BLOCK_PREFIXES = frozenset(("unsafe", "async", "const", "move"))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax import ir
 from shaderlint.syntax.rust.lexer import is_binding
-from shaderlint.tuples import NamedTuple
 
 Texts = Sequence[str]
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.ir import Unparsed
 from shaderlint.syntax.rust import extents
@@ -16,7 +17,6 @@ from shaderlint.syntax.rust.expressions import JUMPS, Context, Range, is_lone_na
 from shaderlint.syntax.rust.lexer import is_binding, is_label, is_name
 from shaderlint.syntax.scanning import MAX_NESTING, Bracketed, if_chain
 from shaderlint.syntax.text_tokens import PlainCode
-from shaderlint.tuples import NamedTuple
 
 _MAX_REPEATED_SUBJECT = 12
 _NOT_REPEATED = frozenset(("(", "}", "|", "||", "&&", "..", "..="))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.ir import Node
 from shaderlint.syntax.lalr import Parser
 from shaderlint.syntax.script.tokens import ClassifiedTokens
 from shaderlint.syntax.text_tokens import PlainCode
-from shaderlint.tuples import NamedTuple
 
 
 class Context(NamedTuple):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from shaderlint.classes import NamedTuple
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.ir import Unparsed
 from shaderlint.syntax.scanning import MAX_NESTING, Bracketed, if_chain
 from shaderlint.syntax.text_tokens import PlainCode
 from shaderlint.syntax.wgsl.lexer import is_placeholder
 from shaderlint.syntax.wgsl.parse import code_of
-from shaderlint.tuples import NamedTuple
 
 _BRACED = frozenset(("if", "for", "while", "loop", "switch"))
 _STOPS = _BRACED | {";", "{"}

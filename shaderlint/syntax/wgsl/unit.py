@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from shaderlint.classes import NamedTuple
 from shaderlint.settings import Defines
 from shaderlint.source.place import Place
 from shaderlint.syntax.code import Code
@@ -22,7 +23,6 @@ from shaderlint.syntax.wgsl.directives import Preprocessed, Request
 from shaderlint.syntax.wgsl.lexer import DECLARING, find_templates
 from shaderlint.syntax.wgsl.parse import code_of
 from shaderlint.syntax.wgsl.statements import Splitter, after_attributes
-from shaderlint.tuples import NamedTuple
 
 _ITEMS = DECLARING | {"fn", "struct", "alias", "type"}
 _DECLARATION_ENDS = DECLARING | {";", "fn", "struct", "@"}

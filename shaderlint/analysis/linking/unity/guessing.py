@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from shaderlint.analysis.device.interface import files_of, kernel_names
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts.unity import SHADER_ENDING
 from shaderlint.queries import Database, query
 from shaderlint.source.files import files_with_extension
 from shaderlint.source.paths import folder_of, name_of, nearest
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import ShaderSource
-from shaderlint.tuples import NamedTuple
 
 _DECORATION = re.compile(r"^[msk]_|compute|shader|(?<=.)cs$|[^a-z0-9]")
 

@@ -11,11 +11,11 @@ from shaderlint.analysis.linking.unity import assets
 from shaderlint.analysis.linking.unity.guessing import Uses, guess_shader
 from shaderlint.analysis.linking.unity.strings import HOLE, Strings
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import unity as api
 from shaderlint.source.paths import name_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Unit
-from shaderlint.tuples import NamedTuple
 
 
 class Held(NamedTuple):

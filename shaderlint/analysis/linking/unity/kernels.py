@@ -13,11 +13,11 @@ from shaderlint.analysis.linking.unity.handles import Handles
 from shaderlint.analysis.linking.unity.strings import HOLE
 from shaderlint.analysis.symbolic.branches import alternatives
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts.unity import FIND_KERNEL
 from shaderlint.queries import Database
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit
-from shaderlint.tuples import NamedTuple
 
 
 class Choice(NamedTuple):

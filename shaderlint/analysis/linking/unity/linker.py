@@ -18,12 +18,12 @@ from shaderlint.analysis.linking.unity.handles import Handles, Held, Use, use_of
 from shaderlint.analysis.linking.unity.kernels import Choice, choices_of, entries_for
 from shaderlint.analysis.linking.unity.properties import Properties
 from shaderlint.analysis.linking.unity.strings import HOLE, String
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import unity as api
 from shaderlint.hosts.dispatches import RECEIVER
 from shaderlint.source.paths import name_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import ShaderSource, Unit
-from shaderlint.tuples import NamedTuple
 
 _MAX_GUESSES = 3
 _PARAMETER_NAMES = {"shader": "computeShader", "kernel": "kernelIndex"}

@@ -11,13 +11,13 @@ from shaderlint.analysis.host.call_parts import receiver_of
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.linking.ends import MAX_ENDS, End, Follower, compatible
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import unity as api
 from shaderlint.index.lookup import Found
 from shaderlint.limits import MAX_CALL_DEPTH
 from shaderlint.source.unity_assets import files_by_guid
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Record
-from shaderlint.tuples import NamedTuple
 
 HOLE = "\0"
 """Stands for a piece that the program only knows when it runs."""

@@ -10,6 +10,7 @@ from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, callee_name
 from shaderlint.analysis.facts import MissingKernel
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.linking.resolving import shared_ending
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import unreal as api
 from shaderlint.languages.shaders import read_shader
 from shaderlint.queries import Database, query
@@ -22,7 +23,6 @@ from shaderlint.syntax import ir
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import ShaderSource, Unit
 from shaderlint.syntax.units import host_unit, shader_unit
-from shaderlint.tuples import NamedTuple
 
 _NESTING = {"(": 1, "<": 1, ")": -1, ">": -1, ">>": -2}
 

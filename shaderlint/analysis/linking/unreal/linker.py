@@ -20,12 +20,12 @@ from shaderlint.analysis.linking.unreal.classes import (
     keys_of,
 )
 from shaderlint.analysis.symbolic.terms import Term
+from shaderlint.classes import NamedTuple
 from shaderlint.hosts import unreal as api
 from shaderlint.limits import MAX_CALL_DEPTH
 from shaderlint.source.paths import name_of, nearest
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
-from shaderlint.tuples import NamedTuple
 
 
 class _Reference(NamedTuple):

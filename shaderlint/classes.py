@@ -32,9 +32,7 @@ else:
     class NamedTuple(metaclass=_TupleMaker):
         pass
 
-    def dataclass(
-        *, eq: bool = True, frozen: bool = False, slots: bool = False, weakref_slot: bool = False
-    ) -> object:
+    def dataclass(*, eq: bool = True, frozen: bool = False, slots: bool = False) -> object:
         def remake(written: type) -> type:
             body = {k: v for k, v in vars(written).items() if k not in ("__dict__", "__weakref__")}
             own = {name: body.pop(name, _ABSENT) for name in body.get("__annotations__", ())}
@@ -44,8 +42,7 @@ else:
             body |= {"__init__": _initialiser(fields), "__qualname__": written.__qualname__}
             body.setdefault("__repr__", _shown)
             if slots:
-                new = [name for name in own if name not in inherited]
-                body["__slots__"] = (*new, *["__weakref__"] * weakref_slot)
+                body["__slots__"] = tuple(name for name in own if name not in inherited)
             if eq:
                 key = attrgetter(*(name for name in fields if fields[name].compare))
                 body["__eq__"] = lambda one, two: type(one) is type(two) and key(one) == key(two)

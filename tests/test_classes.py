@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import pickle
 import typing
-import weakref
 
 import pytest
 
@@ -13,7 +12,7 @@ from shaderlint import Finding, Options, classes
 
 
 def behaviour(maker, **options):
-    @maker.dataclass(weakref_slot=options.get("slots", False), **options)
+    @maker.dataclass(**options)
     class Base:
         first: int
 
@@ -32,7 +31,7 @@ def behaviour(maker, **options):
         *(repr(same), matched, repr(maker.replace(same, name="new"))),
         *(one == same, one == other, one == Base(1), one.items is Derived(1).items),
         Derived.__hash__ and hash(one) == hash(same),
-        *(hasattr(one, "__dict__"), weakref.ref(one)() is one),
+        hasattr(one, "__dict__"),
     )
 
 

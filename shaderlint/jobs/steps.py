@@ -16,6 +16,8 @@ _FIRST_ALLOWANCE = 700_000
 """More, before the first release: a fresh heap has no gaps, and the run may be near its end."""
 _WORK_BETWEEN_RELEASES = 2
 """In units of the slowest step, which later steps may have to take again after each release."""
+_SECONDS_BETWEEN_COUNTS = 0.1
+"""Counting the objects takes a millisecond."""
 
 
 class Stepper:
@@ -23,7 +25,7 @@ class Stepper:
         self._store = store
         self._is_saved = is_saved
         self._most_blocks = MOST_BLOCKS + _FIRST_ALLOWANCE
-        self._slowest = 0.0
+        self._slowest = self._counted_at = 0.0
         self._released_at = time.process_time()
 
     def take(self, key: Key) -> None:
@@ -38,11 +40,14 @@ class Stepper:
     def is_full(self) -> bool:
         worked = time.process_time() - self._released_at
         is_due = worked >= _WORK_BETWEEN_RELEASES * self._slowest
-        return is_due and sys.getallocatedblocks() > self._most_blocks
+        if not is_due or worked < self._counted_at + _SECONDS_BETWEEN_COUNTS:
+            return False
+        self._counted_at = worked
+        return sys.getallocatedblocks() > self._most_blocks
 
     def make_room(self) -> None:
         self._store.release()
         gc.collect()
-        self._released_at = time.process_time()
+        self._released_at, self._counted_at = time.process_time(), 0.0
         # What stays must not set off a release after every step.
         self._most_blocks = max(MOST_BLOCKS, sys.getallocatedblocks() + MOST_BLOCKS // 2)

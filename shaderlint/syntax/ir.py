@@ -17,7 +17,7 @@ from shaderlint.classes import dataclass
 NumberKind = Literal["bool", "int", "uint", "long", "float", "double"]
 
 
-@dataclass(slots=True, eq=False, weakref_slot=True)
+@dataclass(slots=True, eq=False)
 class Node:
     first: int
     last: int

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from types import SimpleNamespace
-from weakref import WeakValueDictionary
 
 from shaderlint.classes import replace
 from shaderlint.syntax.cfamily import build_csharp, build_declarations, build_expressions
@@ -25,8 +24,7 @@ _MOST_REMEMBERED_TOKENS = 100_000
 _SOFT_KEYWORDS = dict.fromkeys(("new", "delete", "using", "await", "yield", "nameof"), "NAME")
 
 _LONGEST_TABLE = 2000
-_IN_USE: WeakValueDictionary[object, Node] = WeakValueDictionary()
-"""Statements with equal tokens share a tree, for as long as any of them lives."""
+_LONGEST_REMEMBERED = 200
 
 
 class _Kinds(dict[str, str]):
@@ -70,11 +68,13 @@ def _dialect(language: str) -> tuple[Parser, _Kinds]:
 
 def parse_tokens(language: str, role: str, tokens: tuple[str, ...]) -> Node:
     """`role` is `statement`, `expression`, `condition`, `each`, `signature` or `unparsed`."""
-    key = language, role, tokens
-    node = _IN_USE.get(key)
-    if node is None:
-        node = _IN_USE[key] = _parse(language, role, tokens)
-    return node
+    return (_remembered if len(tokens) <= _LONGEST_REMEMBERED else _parse)(language, role, tokens)
+
+
+@lru_cache(maxsize=1 << 15)
+def _remembered(language: str, role: str, tokens: tuple[str, ...]) -> Node:
+    """Statements with equal tokens share a tree, which outlasts an edit or a release of memory."""
+    return _parse(language, role, tokens)
 
 
 def _parse(language: str, role: str, tokens: tuple[str, ...]) -> Node:

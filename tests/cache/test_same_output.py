@@ -225,3 +225,24 @@ def test_a_run_on_one_file_reports_what_the_whole_analysis_says_of_it(project):
     whole = project.workspace(select=["ALL"])
     for path in [*sorted(VERSIONS.keys() - {".gitignore"}), "x/a.hlsl", "x/b.hlsli"]:
         assert outcome(project.lint(path, select=["ALL"])) == outcome(whole.check([path])), path
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"more/deep/b.hlsl": lone_kernel(2048)},
+        {"more/.gitignore": "a.hlsl\n"},
+        {".git/info/exclude": "a.hlsl\n"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_listing_is_kept_until_something_behind_it_changes(project, settled, monkeypatch, change):
+    project({"more/deep/a.hlsl": lone_kernel(2048), "more/.gitignore": ""})
+    project({".git/info/exclude": ""})
+    for path in "more/deep", "more/.gitignore":
+        os.utime(path, (1, 1))
+    before = project.findings(cache=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(walk, "_walk_folder", None)
+        assert project.findings(cache=True) == before
+    assert project(change).findings(cache=True) == project.findings() != before

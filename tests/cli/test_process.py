@@ -131,3 +131,30 @@ def test_the_hook_under_the_real_pre_commit(project, tmp_path):
     assert header.returncode == 1
     assert "src/Filler.cs:12" in header.stdout
     assert "group-too-large" not in header.stdout
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.hlsl": lone_kernel(64)},
+        {"a.hlsl": lone_kernel(2048), "vendor/b.hlsl": lone_kernel(2048)},
+        {"a.hlsl": "<<<<<<< a\n=======\n>>>>>>> b\n"},
+        {"a.hlsl": lone_kernel(64), "shaderlint.toml": "select = 3"},
+    ],
+    ids=["clean", "findings", "problem", "bad configuration"],
+)
+@pytest.mark.parametrize("flags", [[], ["check", "--skip-vendored"]])
+def test_a_hook_answers_as_the_full_command_line_does(project, cli, files, flags):
+    project(files)
+    done = run(*COMMAND, *flags, *files)
+    assert (done.returncode, done.stdout, done.stderr) == cli(*flags, *files, "--no-cache")
+
+
+def test_a_hook_leaves_the_costly_libraries_alone(project):
+    project(unity())
+    for turn in range(2):
+        project({"a.hlsl": f"// {turn}\n" + lone_kernel(64)})
+        done = run(*COMMAND, "a.hlsl", PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "shaderlint.checks.kernels" in imported
+    assert not imported & {"click", "lark", "tomllib", "multiprocessing"}

@@ -9,6 +9,7 @@ from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Point, Stor
 from shaderlint.analysis.evaluator.scopes import END_OF_STATEMENT, local_in
 from shaderlint.index.lookup import Found
 from shaderlint.syntax import definitions, ir
+from shaderlint.syntax.definitions import Function
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
@@ -88,6 +89,12 @@ class Names:
                 return found
             point, token = frame.closure, END_OF_STATEMENT
         return None
+
+
+def sole_signature(candidates: list[Found]) -> ir.Signature | None:
+    """The head of the one function that a call can mean."""
+    function = candidates[0].definition if len(candidates) == 1 else None
+    return function.signature if isinstance(function, Function) else None
 
 
 def declarator_of(found: Found | None) -> ir.Declarator | None:

@@ -15,7 +15,7 @@ from shaderlint.analysis.evaluator.frames import (
     Variable,
     callee_name,
 )
-from shaderlint.analysis.evaluator.names import declarator_of
+from shaderlint.analysis.evaluator.names import declarator_of, sole_signature
 from shaderlint.analysis.evaluator.writes import root_of, writes_to
 from shaderlint.analysis.symbolic.arithmetic import COMPARISONS, Kind, common_kind
 from shaderlint.classes import NamedTuple
@@ -171,8 +171,7 @@ class Types:
 
     def _stated_result(self, candidates: list[Found]) -> Type | None:
         """What a function's head says for every call, so that its body need not be found."""
-        function = candidates[0].definition if len(candidates) == 1 else None
-        signature = function.signature if isinstance(function, Function) else None
+        signature = sole_signature(candidates)
         if signature is None or signature.returns is None or signature.template_parameters:
             return None
         stated = self.named(self._ev.calls.head(candidates[0]).in_head(signature.returns))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import WHOLE, Expr, Frame, Local, Path, Point
+from shaderlint.analysis.evaluator.names import sole_signature
 from shaderlint.analysis.evaluator.types import UNKNOWN, Type
 from shaderlint.analysis.evaluator.writes import root_of
 from shaderlint.analysis.facts import Stride
@@ -16,7 +17,6 @@ from shaderlint.analysis.symbolic.terms import Term, apply, const, opaque, unkno
 from shaderlint.languages.dialects import OUT_QUALIFIERS
 from shaderlint.limits import MAX_ALTERNATIVES, MAX_CHOICE_DEPTH
 from shaderlint.syntax import ir
-from shaderlint.syntax.definitions import Function
 
 if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
@@ -120,9 +120,7 @@ class Variables:
         call = passed.call
         if passed.position < 0 or passed.explicit or call.frame.dialect.shares_objects:
             return False
-        found = self._ev.calls.candidates(call)
-        function = found[0].definition if len(found) == 1 else None
-        signature = function.signature if isinstance(function, Function) else None
+        signature = sole_signature(self._ev.calls.candidates(call))
         if signature is None or passed.position >= len(signature.parameters):
             return False
         return not _takes_address(signature.parameters[passed.position], bool(passed.path))

@@ -15,6 +15,9 @@ _PIPE_CLOSED = 141
 
 
 def main() -> int:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -43,7 +46,7 @@ def _run(arguments: list[str]) -> int:
     from shaderlint.source.extensions import NO_SOURCE_FILES
 
     files = _plain_files(arguments)
-    if files and not _may_be_source(files):
+    if files and not _may_matter(files):
         print(NO_SOURCE_FILES)
         return 0
     if arguments[:1] != ["server"]:
@@ -93,10 +96,12 @@ def _plain_files(arguments: list[str]) -> list[str]:
     return paths if all(path[:1] != "-" and os.path.isfile(path) for path in paths) else []
 
 
-def _may_be_source(paths: list[str]) -> bool:
-    """Whether some configuration could make one of them worth checking."""
-    from shaderlint.source.extensions import BY_CONTENT, SETTLED
+def _may_matter(paths: list[str]) -> bool:
+    """Whether one of them is a configuration, or some configuration could make it source."""
+    from shaderlint.source.extensions import BY_CONTENT, CONFIG_NAMES, SETTLED
 
+    if any(os.path.basename(path) in CONFIG_NAMES for path in paths):
+        return True
     extensions = {"." + path.rpartition(".")[2].lower() for path in paths}
     return not extensions.isdisjoint({*SETTLED, *BY_CONTENT}) or _may_add_extensions(paths)
 

@@ -49,3 +49,12 @@ class Settings(NamedTuple):
     targets: tuple[str, ...] = ()
     custom_targets: str = ""
     """The user's own target tables, as JSON."""
+
+    @property
+    def include_folders(self) -> tuple[str, ...]:
+        """Every folder that the configuration names for includes."""
+        return (
+            *self.include_paths,
+            *(folder for override in self.overrides for folder in override.include_paths),
+            *(folder for _, folder in self.include_roots),
+        )

@@ -178,9 +178,7 @@ class Workspace:
         path = settings.compile_commands
         if path and (error := compile_flags(self.db, path).error):
             yield Problem(path, f"{error}; checking without its defines and include paths")
-        folders = [each for part in settings.overrides for each in part.include_paths]
-        roots = [root for _, root in settings.include_roots]
-        for folder in (*settings.include_paths, *folders, *roots):
+        for folder in settings.include_folders:
             if not os.path.isdir(folder):
                 yield Problem(folder, "no such folder to include files from; checking without it")
 

@@ -7,7 +7,7 @@ a record's reads prove to be as they were. Nothing else is looked at.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import filterfalse
 from typing import Any
 
@@ -133,8 +133,14 @@ class Journal(Earlier):
         has_lost = any(self._outcome(number)[1] != UNKNOWN for number in self._doubts)
         return has_lost or not all(self._has(name, record[1]) for name, record in new.items())
 
-    def save(self, new: Records, beside: dict[Any, Any]) -> None:
-        """Keep what is confirmed, and the new records."""
+    def save(
+        self, new: Records, beside: dict[Any, Any], is_wanted: Callable[[bytes], bool] = bool
+    ) -> None:
+        """Keep what is confirmed, and the new records.
+
+        A new table leaves out the old results that are not wanted, nor read by any that stays.
+        """
+        made = new.keys()
         new = {name: record for name, record in new.items() if not self._has(name, record[1])}
         most = _MOST_CHANGED * len(self._table)
         changes = self._changes_with(new) if len(new) < most else None
@@ -143,7 +149,10 @@ class Journal(Earlier):
             added = {key: value for key, value in beside.items() if before.get(key) != value}
             self._later.save((self._mark, changes, added, list(before.keys() - beside.keys())))
         else:
-            head, blocks = pack(self.confirmed() | new)
+            records = self.confirmed() | new
+            results = (name for name, record in records.items() if record[0] == RESULT)
+            wanted = [*made, *(name for name in results if name not in made and is_wanted(name))]
+            head, blocks = pack(_reached(records, wanted))
             self._whole.save((os.urandom(8), head, beside), *blocks)
 
     def _changes_with(self, new: Records) -> dict[int, Row]:
@@ -186,3 +195,12 @@ class Journal(Earlier):
         packed = self._table.readers(number) if number < len(self._table) else ()
         later = self._later_readers.get(number, ())
         return [*filterfalse(self._changes.__contains__, packed), *later]
+
+
+def _reached(records: Records, pending: list[bytes]) -> Records:
+    reached: Records = {}
+    for name in pending:
+        if name not in reached and name in records:
+            reached[name] = records[name]
+            pending += records[name][2]
+    return reached

@@ -137,7 +137,11 @@ class Saved:
             self._words.save((digests, tuple(packed)), *([bytes(part)] for part in parts))
             self._has_words = True
         words: dict[Any, Any] = {_WORDS: (self._listing, index.changed_words())}
-        self._results.save(store.current, seen | words)
+        self._results.save(store.current, seen | words, _is_asked_directly)
+
+
+def _is_asked_directly(name: bytes) -> bool:
+    return plain.decode(name)[0] in ("shaderlint.checks.project", "shaderlint.constants")
 
 
 def _parts(data: object, *kinds: type) -> tuple[Any, ...] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 from shaderlint.cache.store import Store
@@ -28,14 +29,24 @@ def watch(watched: Watched, store: Store, config: Config, named: Iterable[str]) 
     store.record_new()
     for path, was_read in store.paths_asked():
         (read if was_read else probed).add(path)
+        if not (was_read and os.path.exists(path)):
+            # Its folder shows whether it came or went after the run had looked.
+            read.add(_nearest_folder(path))
     read.update(store.contents.seen, listing.consulted)
     read.update(path for path in listing.files if path.endswith(CONFIG_NAMES))
     read.update(filter(None, (config.file, config.baseline, settings.compile_commands)))
-    probed.update(settings.include_paths)
+    probed.update(settings.include_folders)
     for folder in (settings.root, *named):
         while True:
             read.update(f"{folder.rstrip('/')}/{name}" for name in _STEERING)
-            probed.update((folder, f"{folder.rstrip('/')}/.git"))
+            marker = f"{folder.rstrip('/')}/.git"
+            probed.add(folder)
+            (read if os.path.isfile(marker) else probed).add(marker)
             if folder_of(folder) == folder or "/" not in folder:
                 break
             folder = folder_of(folder)
+
+
+def _nearest_folder(path: str) -> str:
+    folder = folder_of(path)
+    return folder if os.path.isdir(folder) or folder == path else _nearest_folder(folder)

@@ -146,7 +146,7 @@ def _named_paths(inputs: Inputs) -> list[str]:
 def folders_read(settings: Settings) -> list[tuple[str, str]]:
     """Each folder that a project reads from, with a glob for the files in it."""
     own = (settings.root, "*" if _is_loose(settings) else "**/*")
-    return [own, *((folder, "**/*") for folder in _include_folders(settings))]
+    return [own, *((folder, "**/*") for folder in settings.include_folders)]
 
 
 def _is_loose(settings: Settings) -> bool:
@@ -154,14 +154,6 @@ def _is_loose(settings: Settings) -> bool:
     return bool(settings.read) and settings.root not in settings.read
 
 
-def _include_folders(settings: Settings) -> tuple[str, ...]:
-    return (
-        *settings.include_paths,
-        *(folder for _, folder in settings.include_roots),
-        *(folder for override in settings.overrides for folder in override.include_paths),
-    )
-
-
 def _reads(settings: Settings, path: str) -> bool:
-    places = (*(settings.read or (settings.root,)), *_include_folders(settings))
+    places = (*(settings.read or (settings.root,)), *settings.include_folders)
     return any(is_under(path, place) for place in places)

@@ -99,7 +99,10 @@ def test_any_history_of_saves_keeps_just_what_no_change_reached(seed, monkeypatc
         for name, (_, _, reads) in kept.items():
             reached.update([name] if reached.intersection(reads) else [])
         kept = {name: row for name, row in kept.items() if name not in reached}
-        assert journal.confirmed() == kept
+        found = journal.confirmed()
+        assert found.items() <= kept.items()
+        assert all(kept[name][0] == FILE for name in kept.keys() - found.keys())
+        kept = {name: kept[name] for name in kept if name in found}
         new = {file(path): (FILE, b"%d" % turn, ())}
         for name in {b"q%d" % chance.randrange(12) for _ in range(3)} - kept.keys():
             choices = sorted((kept | new).keys() - MANY.keys())

@@ -217,3 +217,67 @@ def test_ctrl_c_ends_the_workers_too(project):
         timeout=600,
     )
     assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")
+
+
+@pytest.mark.parametrize("appears", [True, False])
+def test_a_header_that_comes_or_goes_during_a_run_is_seen_by_the_next(
+    project, folder, capsys, monkeypatch, appears
+):
+    from shaderlint.checks import kernels
+
+    def toggle():
+        header = project.root / "build/gen/size.h"
+        header.unlink() if header.exists() else header.write_text("#define SIZE 2048\n")
+
+    def analyse_then_toggle(db, root, original=kernels._analyse):
+        found = original(db, root)
+        toggle()
+        return found
+
+    def status():
+        while not stamps.is_settled(stamps.stamp_of("build/gen"), stamps.now()):
+            time.sleep(0.05)
+        last = replay.Replay([])
+        repeated = last.repeat()
+        return run([], last) if repeated is None else repeated
+
+    project(
+        {".gitignore": "build/\n", "a.hlsl": '#include "build/gen/size.h"\n' + lone_kernel("SIZE")}
+    )
+    project({"build/gen/other" if appears else "build/gen/size.h": "#define SIZE 2048\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr(kernels, "_analyse", analyse_then_toggle)
+        assert status() == int(not appears)
+    assert status() == int(appears)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'include-roots = { "/Gen" = "build/gen" }',
+        '[[overrides]]\npaths = ["*"]\ninclude-paths = ["build/gen"]',
+    ],
+)
+def test_a_missing_include_folder_is_watched(project, command, setting):
+    project({".gitignore": "build/\n", "build/x": "", "shaderlint.toml": setting})
+    project({"a.hlsl": lone_kernel(64)})
+    assert "no such folder" in command()[2][1]
+    (project.root / "build/gen").mkdir()
+    assert command()[2][1] == ""
+
+
+def test_a_submodule_that_becomes_a_checkout_is_noticed(project, command):
+    project({"sub/.git": "gitdir: ../.git/modules/x", "sub/a.hlsl": lone_kernel(64)})
+    assert [command("sub")[0], command("sub")[0]] == [False, True]
+    project({"sub/.git": "gitdir: /elsewhere/worktrees/y"})
+    assert not command("sub")[0]
+
+
+def test_renames_do_not_make_the_results_grow(project, command, folder):
+    sizes = []
+    for turn in range(10, 22):
+        for old in project.root.glob("*.hlsl"):
+            old.unlink()
+        project({f"{turn}.hlsl": lone_kernel(64)}).lint(cache=True)
+        sizes.append(sum(file.stat().st_size for file in folder.glob("*results-*")))
+    assert sizes[-1] < 1.1 * sizes[2]

@@ -158,3 +158,18 @@ def test_a_hook_leaves_the_costly_libraries_alone(project):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "shaderlint.checks.kernels" in imported
     assert not imported & {"click", "lark", "tomllib", "multiprocessing"}
+
+
+def test_a_hook_that_is_given_only_a_bad_configuration_fails(project):
+    project({"shaderlint.toml": "bogus = 1"})
+    done = run(*COMMAND, "shaderlint.toml")
+    assert (done.returncode, "unknown key `bogus`" in done.stderr) == (2, True)
+
+
+@posix_only
+@pytest.mark.parametrize("closed", [">&-", "2>&-"])
+@pytest.mark.parametrize("path", ["a.hlsl", "."])
+def test_a_closed_stream_leaves_the_exit_status(project, closed, path):
+    project({"a.hlsl": lone_kernel(64)})
+    done = run("sh", "-c", f'"$@" {closed}', "sh", *COMMAND, path)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -152,13 +152,14 @@ class Bench:
             raise Unavailable("tree-sitter is not installed; it comes with the `bench` extra")
         listing = self.scratch / "sources.json"
         listing.write_text(json.dumps(self.sources))
-        peer = self.run(
-            sys.executable, str(Path(__file__).with_name("parse_peer.py")), str(listing)
-        )
+        command = sys.executable, str(Path(__file__).with_name("parse_peer.py")), str(listing)
+        # The peer runs on both sides and its better time counts, as a machine's speed drifts.
+        before, ours, after = self.run(*command), self.one_copy, self.run(*command)
+        peer = min(before, after)
         skipped = int(peer.output.split()[-1])
         note = f"files that the peer has no grammar for: {skipped}" if skipped else ""
         work = "the whole tree, cold, all rules, one process"
-        yield Row(work, "tree-sitter, parsing only", self.one_copy.seconds, peer.seconds, 1, note)
+        yield Row(work, "tree-sitter, parsing only", ours.seconds, peer.seconds, 1, note)
 
     def warm(self) -> Iterator[Row]:
         peer = self.median(_program("rg"), KEYWORDS, ".")
@@ -218,6 +219,7 @@ class Bench:
         (ten / ".git").mkdir()
         time.sleep(SETTLING_SECONDS)
         cost = self.run_cold(ten)
+        one = min(one, self.run_cold(self.tree))
         note = f"{cost.peak_bytes >> 20} MB, against {one.peak_bytes >> 20} MB; the goal is 1 GB"
         work, fits = "ten copies of the tree, cold", cost.peak_bytes < GIGABYTE
         yield Row(work, "one copy", cost.seconds, one.seconds, 11, note, fits)

@@ -122,6 +122,7 @@ class Workspace:
         silencer = Silencer(self.db)
         whole, constants = self.scope(), Constants(self.db, analysis.kernels, scope)
         shown: dict[Finding, None] = {}
+        commented = files_with(self.db, "shaderlint")
         suppressed = 0
 
         def rests_on_scope(finding: Finding) -> bool:
@@ -131,11 +132,11 @@ class Workspace:
 
         def consider(finding: Finding) -> None:
             nonlocal suppressed
-            has_end_here = any(place.path in scope for place in places_of(finding))
-            if not has_end_here and scope.is_whole:
-                return
             chosen = self._selection.apply(finding)
-            if not has_end_here and (chosen is None or not rests_on_scope(finding)):
+            if chosen is None and not commented:
+                return
+            has_end_here = any(place.path in scope for place in places_of(finding))
+            if not has_end_here and (not chosen or scope.is_whole or not rests_on_scope(finding)):
                 return
             # Asked even for a rule that is off, so that its comments do not look unused.
             is_silenced = silencer.silences(finding)
@@ -148,7 +149,7 @@ class Workspace:
 
         for finding in analysis.findings:
             consider(with_macro_definitions(finding))
-        for path in files_with(self.db, "shaderlint"):
+        for path in commented:
             if path in scope and path not in incomplete:
                 for finding in silencer.unused_in(path):
                     consider(finding)

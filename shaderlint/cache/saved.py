@@ -141,7 +141,7 @@ class Saved:
 
 
 def _is_asked_directly(name: bytes) -> bool:
-    return plain.decode(name)[0] in ("shaderlint.checks.project", "shaderlint.constants")
+    return plain.decode(name)[1] in ("analyse", "_all_verdicts", "row_homes", "_unit_files")
 
 
 def _parts(data: object, *kinds: type) -> tuple[Any, ...] | None:

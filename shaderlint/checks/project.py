@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from zlib import crc32
 
 from shaderlint.analysis.host.launchers import dispatch_words
 from shaderlint.checks.applying import merged
@@ -24,13 +26,14 @@ class Step(NamedTuple):
 Part = tuple[str, str]
 """A key of `_ANALYSES`, and a file."""
 _ANALYSES = {"host": host_analysis, "names": name_analysis, "root": root_analysis}
+_USUAL_BATCH = 20
 
 
 @query
 @on_roomy_stack
 def analyse(db: Database) -> Analysis:
     allow_deep_recursion()
-    return _with_rows(db, _parts(db))
+    return _with_rows(db, [_rows_of(db, batch) for batch in _batches(db)])
 
 
 @on_roomy_stack
@@ -41,15 +44,40 @@ def analyse_near(db: Database, is_wanted: Callable[[str], bool]) -> Analysis:
     wanted = {
         part for path, parts in homes.items() if not path or is_wanted(path) for part in parts
     }
-    return _with_rows(db, [part for part in _parts(db) if part in wanted])
+    return _with_rows(db, [_part(db, *part) for part in _parts(db) if part in wanted])
 
 
-def _with_rows(db: Database, parts: Iterable[Part]) -> Analysis:
-    analyses = [_ANALYSES[kind](db, path) for kind, path in parts]
-    return _all_verdicts(db)._replace(
-        kernels=tuple(row for each in analyses for row in each.kernels),
-        dispatches=tuple(dict.fromkeys(row for each in analyses for row in each.dispatches)),
-    )
+def _part(db: Database, kind: str, path: str) -> Analysis:
+    return _ANALYSES[kind](db, path)
+
+
+def _joined(analyses: Sequence[Analysis]) -> Analysis:
+    columns = zip(Analysis(), *analyses, strict=True)
+    return Analysis._make(tuple(chain.from_iterable(column)) for column in columns)
+
+
+def _with_rows(db: Database, analyses: Sequence[Analysis]) -> Analysis:
+    _, kernels, dispatches, _ = _joined(analyses)
+    return _all_verdicts(db)._replace(kernels=kernels, dispatches=tuple(dict.fromkeys(dispatches)))
+
+
+@query
+def _batches(db: Database) -> tuple[tuple[Part, ...], ...]:
+    """The parts in runs, so that after an edit most are joined already.
+
+    A file's name decides whether it starts a run, so a new file disturbs only its own.
+    """
+    batches: list[list[Part]] = [[]]
+    for part in _parts(db):
+        if crc32(ascii(part).encode()) % _USUAL_BATCH == 0:
+            batches.append([])
+        batches[-1].append(part)
+    return tuple(map(tuple, batches))
+
+
+@query
+def _rows_of(db: Database, batch: tuple[Part, ...]) -> Analysis:
+    return _joined([_part(db, *part) for part in batch])._replace(findings=(), problems=())
 
 
 @query
@@ -63,17 +91,14 @@ def _parts(db: Database) -> tuple[Part, ...]:
 
 @query
 def _all_verdicts(db: Database) -> Analysis:
-    verdicts = [_verdict(db, *part) for part in _parts(db)]
-    return Analysis(
-        merged(finding for each in verdicts for finding in each.findings),
-        problems=tuple(dict.fromkeys(problem for each in verdicts for problem in each.problems)),
-    )
+    findings, _, _, problems = _joined([_verdicts_of(db, batch) for batch in _batches(db)])
+    return Analysis(merged(findings), problems=tuple(dict.fromkeys(problems)))
 
 
 @query
-def _verdict(db: Database, kind: str, path: str) -> Analysis:
+def _verdicts_of(db: Database, batch: tuple[Part, ...]) -> Analysis:
     """Without the rows, which nearly every edit moves."""
-    return _ANALYSES[kind](db, path)._replace(kernels=(), dispatches=())
+    return _joined([_part(db, *part) for part in batch])._replace(kernels=(), dispatches=())
 
 
 @query
@@ -88,7 +113,7 @@ def row_homes(db: Database) -> dict[str, tuple[Part, ...]]:
 
 @query
 def _files_in_rows(db: Database, kind: str, path: str) -> tuple[str, ...]:
-    _, kernels, dispatches, _ = _ANALYSES[kind](db, path)
+    _, kernels, dispatches, _ = _part(db, kind, path)
     rows: list[KernelRow | LinkRow] = [
         *kernels,
         *(link for dispatch in dispatches for link in dispatch.kernels),

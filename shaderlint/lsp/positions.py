@@ -41,8 +41,9 @@ def uri_of(path: str) -> str:
 
 
 def position_at(source: SourceText, offset: int, encoding: str) -> lsp.Position:
+    offset = max(0, min(offset, len(source.text)))
     line, column = source.position(offset)
-    return lsp.Position(line - 1, _units(source.line(line)[: column - 1], encoding))
+    return lsp.Position(line - 1, _units(source.text[offset - column + 1 : offset], encoding))
 
 
 def range_of(source: SourceText, start: int, end: int, encoding: str) -> lsp.Range:

@@ -6,6 +6,8 @@ from bisect import bisect_right
 from itertools import accumulate, count
 from operator import add
 
+_SCANS_BEFORE_INDEXING = 16
+
 
 def normalise(text: str) -> str:
     """Drop a byte order mark and end every line in a bare newline."""
@@ -16,12 +18,13 @@ def normalise(text: str) -> str:
 class SourceText:
     """Lines and columns start at 1, and a column counts characters."""
 
-    __slots__ = ("_line_starts", "path", "text")
+    __slots__ = ("_line_starts", "_scans", "path", "text")
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = normalise(text)
         self._line_starts: list[int] | None = None
+        self._scans = 0
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SourceText) and self.text == other.text
@@ -42,6 +45,9 @@ class SourceText:
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, which is first clamped to the text."""
         offset = max(0, min(offset, len(self.text)))
+        if self._line_starts is None and self._scans < _SCANS_BEFORE_INDEXING:
+            self._scans += 1
+            return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 

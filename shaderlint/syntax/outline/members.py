@@ -14,14 +14,17 @@ def function(brackets: Brackets, shape: Shape, last: int, context: Context) -> I
     texts, at = brackets.texts, shape.name
     name = "".join(texts[at : shape.parameters]) if texts[at] == "operator" else texts[at]
     start = at
-    if brackets.text(at - 1) == "~":
+    if at and texts[at - 1] == "~":
         name, start = f"~{name}", at - 1
     elif name == "__init" and context.scope:
         name = context.scope[-1]
-    head_end = min(mark for mark in (shape.colon, shape.value, shape.stop) if mark >= 0)
+    head_end = shape.stop
+    for mark in shape.colon, shape.value:
+        head_end = mark if 0 <= mark < head_end else head_end
     item = Item("function", name, at, (shape.first, last), ((shape.first, head_end - 1),))
-    item.owner = brackets.owner(start, shape.first)
-    if brackets.text(shape.value) == "=>":
+    if texts[start - 1] == "::":
+        item.owner = brackets.owner(start, shape.first)
+    if shape.value >= 0 and texts[shape.value] == "=>":
         returns = texts[at - 1] != "void" and context.scope[-1:] != (name,)
         item.body = ("{ return" if returns else "{", (shape.value + 1, shape.stop - 1), "; }")
     elif brackets.text(shape.stop) in BRACES:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
 ALTERNATIVES = frozenset({"elif", "elifdef", "elifndef", "else"})
 CHANGE_MACROS = frozenset({"define", "undef", "include", "import"})
-SEARCHES_BEFORE_INDEXING = 16
+SEARCHES_BEFORE_INDEXING = 48
 
 NAME = lazy_pattern(r"\w*")
 SPLICES = lazy_pattern(SPLICE)
@@ -104,7 +104,9 @@ class Scan:
     def spellings(self, word: str) -> frozenset[str]:
         """How the text writes a lower-case word, in any case."""
         if word not in self._spellings:
-            found = re.findall(word, self.text, re.IGNORECASE) if word in self.text.lower() else ()
+            times = self.text.lower().count(word)
+            is_mixed = times != self.text.count(word)
+            found = re.findall(word, self.text, re.IGNORECASE) if is_mixed else [word][:times]
             self._spellings[word] = frozenset(found)
         return self._spellings[word]
 

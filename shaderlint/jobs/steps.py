@@ -48,6 +48,8 @@ class Stepper:
     def make_room(self) -> None:
         self._store.release()
         gc.collect()
+        if not gc.isenabled():  # the command line's own process
+            gc.freeze()  # what is left stays to the end, and need not be searched again
         self._released_at, self._counted_at = time.process_time(), 0.0
         # What stays must not set off a release after every step.
         self._most_blocks = max(MOST_BLOCKS, sys.getallocatedblocks() + MOST_BLOCKS // 2)

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import stat
 import sys
 import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 _CHECKSUM_BYTES = 4
 _LEAST_MAPPED_BYTES = 1 << 20
@@ -66,6 +74,19 @@ def write_cached(name: str, *pieces: bytes) -> None:
         pass
     finally:
         _remove(draft)
+
+
+def cached_data(name: str, make: Callable[[], Any], restore: Callable[[Any], T]) -> T:
+    """`restore` of the plain data under a file name, which is made and stored if need be."""
+    cached = read_cached(name)
+    if cached is not None:
+        try:
+            return restore(marshal.loads(cached))
+        except (EOFError, TypeError, ValueError):
+            pass
+    data = make()
+    write_cached(name, marshal.dumps(data))
+    return restore(data)
 
 
 def prune_cached(prefix: str, most: int) -> None:

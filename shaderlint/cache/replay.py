@@ -28,7 +28,7 @@ class Replay:
                 for look, seen in (kind_of, kinds), (stamp_of, stamps):
                     if any(look(path) != before for path, before in seen.items()):
                         return None
-                _write(out, err)
+                print_answer(out, err)
                 return status
         return None
 
@@ -42,7 +42,7 @@ class Replay:
             self._entry.save((status, out, err, stamps, kinds))
 
 
-def _write(out: str, err: str) -> None:
+def print_answer(out: str, err: str) -> None:
     for stream, text in (sys.stderr, err), (sys.stdout, out):
         encoding = stream.encoding or "utf-8"
         stream.write(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-
+from shaderlint.cache.replay import print_answer
 from shaderlint.cli.endings import status_of
 from shaderlint.cli.progress import ProgressLine
 from shaderlint.cli.showing import needs_click, problem_lines, view_for
@@ -21,10 +20,7 @@ def check_files(paths: list[str], skip_vendored: bool) -> int | None:
         options = Options(skip_vendored=skip_vendored, cache=True, jobs=None)
         with ProgressLine() as progress:
             report = Run(paths, options, None, progress).report(Workspace.check)
-        sys.stderr.write(problem_lines(report.problems, view))
-        sys.stderr.flush()
-        sys.stdout.write(render("text", report, view))
-        sys.stdout.flush()
+        print_answer(render("text", report, view), problem_lines(report.problems, view))
         return report.exit_status
 
     return None if needs_click(view) else status_of(check)

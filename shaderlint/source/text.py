@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import accumulate, count
-from operator import add
+from itertools import accumulate
 
 _SCANS_BEFORE_INDEXING = 16
 
@@ -38,8 +37,8 @@ class SourceText:
     @property
     def line_starts(self) -> list[int]:
         if self._line_starts is None:
-            lengths = map(len, self.text.split("\n")[:-1])
-            self._line_starts = list(map(add, accumulate(lengths, initial=0), count()))
+            lengths = [len(line) + 1 for line in self.text.split("\n")]
+            self._line_starts = list(accumulate(lengths[:-1], initial=0))
         return self._line_starts
 
     def position(self, offset: int) -> tuple[int, int]:

@@ -45,7 +45,6 @@ class Silencer:
         uses = {
             (place.path, suppression, spelling)
             for place in places_of(finding)
-            if _suppressions(self._db, place.path).all
             for suppression in self._covering(place)
             for spelling in suppression.rules
             if rule_named(finding.rule) in rules_matching(spelling)
@@ -79,7 +78,7 @@ class Silencer:
 
     def _covering(self, place: Place) -> Iterator[Suppression]:
         by_line = _suppressions(self._db, place.path).by_line
-        source = read_source(self._db, place.path)
+        source = read_source(self._db, place.path) if by_line else None
         if source is None:
             return
         last = max(place.start, place.end - 1)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import marshal
 import os
 import re
 import sys
 from typing import TYPE_CHECKING, Any
 
-from shaderlint.cache_folder import read_cached, write_cached
+from shaderlint.cache_folder import cached_data
 from shaderlint.classes import NamedTuple
 from shaderlint.lazy import lazy_pattern
 
@@ -51,15 +50,7 @@ def grammar_folder() -> str:
 
 def load_table(grammar: str, starts: tuple[str, ...]) -> Table:
     name = f"{grammar}-{_fingerprint(grammar, starts)}.table"
-    cached = read_cached(name)
-    if cached is not None:
-        try:
-            return Table(*marshal.loads(cached))
-        except (EOFError, TypeError, ValueError):
-            pass
-    table = build_table(grammar, starts)
-    write_cached(name, marshal.dumps(tuple(table)))
-    return table
+    return cached_data(name, lambda: tuple(build_table(grammar, starts)), Table._make)
 
 
 def _fingerprint(grammar: str, starts: tuple[str, ...]) -> str:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import re
 import zlib
-from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
-from shaderlint.cache_folder import read_cached, write_cached
+from shaderlint.cache_folder import cached_data
 from shaderlint.targets.model import Gpu, Limits, TargetError
 
 Table = dict[str, Any]
@@ -28,15 +26,13 @@ def read_data(name: str) -> Table:
     """Kept in the cache folder too, since parsing TOML takes as long as checking a shader."""
     with open(os.path.join(os.path.dirname(__file__), "data", f"{name}.toml"), "rb") as file:
         source = file.read()
-    cached_name = f"{name}-{len(source)}-{zlib.crc32(source):08x}.table"
-    if cached := read_cached(cached_name):
-        with suppress(EOFError, TypeError, ValueError):
-            return dict(marshal.loads(cached))
-    import tomllib
 
-    table = tomllib.loads(source.decode())
-    write_cached(cached_name, marshal.dumps(table))
-    return table
+    def parse() -> Table:
+        import tomllib
+
+        return tomllib.loads(source.decode())
+
+    return cached_data(f"{name}-{len(source)}-{zlib.crc32(source):08x}.table", parse, dict)
 
 
 @cache

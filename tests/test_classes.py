@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import pickle
+import sys
 import typing
 
 import pytest
@@ -57,7 +59,17 @@ def test_a_named_tuple_is_like_a_standard_one():
 
         pair = Pair(1)._replace(left=3)
         hints = typing.get_type_hints(Pair)
-        return repr(pair), pair.total, Pair._field_defaults, Pair.__doc__, Pair.__mro__[1:], hints
+        with pytest.raises(TypeError):
+            Pair()
+        with pytest.raises(TypeError if sys.version_info >= (3, 13) else ValueError):
+            pair._replace(middle=1)
+        with pytest.raises(AttributeError):
+            pair.left = 4
+        parameters = [(p.name, p.default) for p in inspect.signature(Pair).parameters.values()]
+        return (
+            *(repr(pair), pair.total, pair._asdict(), Pair._make([5, 6]), Pair(right=7, left=8)),
+            *(Pair._field_defaults, Pair.__doc__, Pair.__mro__[1:], hints, parameters),
+        )
 
     assert made(classes.NamedTuple) == made(typing.NamedTuple)
 

@@ -49,6 +49,10 @@ class Journal(Earlier):
         for number, row in self._changes.items():
             for read in row[3]:
                 self._later_readers.setdefault(read, []).append(number)
+        self._rewired = set(self._later_readers)
+        """The records whose readers are not just those in the whole table."""
+        for number in self._changes:
+            self._rewired.update(self._table.reads(number) if number < len(self._table) else ())
         self._doubts: dict[int, int] = {}
         """For each record in doubt, how many of its reads may have changed."""
         self._unsettled: set[int] = set()
@@ -191,8 +195,10 @@ class Journal(Earlier):
         row = self._changes.get(number)
         return self._table.reads(number) if row is None else row[3]
 
-    def _readers(self, number: int) -> list[int]:
-        packed = self._table.readers(number) if number < len(self._table) else ()
+    def _readers(self, number: int) -> Sequence[int]:
+        packed = self._table.readers(number)
+        if number not in self._rewired:
+            return packed
         later = self._later_readers.get(number, ())
         return [*filterfalse(self._changes.__contains__, packed), *later]
 

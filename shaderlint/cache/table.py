@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from typing import Any
-from zlib import crc32
+from zlib import compress, crc32, decompress
 
 from shaderlint.cache import plain
 from shaderlint.cache.contents import UNKNOWN
@@ -23,6 +23,9 @@ Head = tuple[list[Input], list[int]]
 _NUMBER_BITS = 32
 _NUMBER_MASK = (1 << _NUMBER_BITS) - 1
 _BLOCKS = 8
+_COMPRESSED = 0x80
+"""Added to a kind. Every run takes the whole file's checksum, but unpacks few values."""
+_LEAST_COMPRESSED_BYTES = 600
 
 
 class Table:
@@ -52,13 +55,19 @@ class Table:
 
     def outcome(self, number: int) -> tuple[int, bytes]:
         value = self._text[self._starts[2 * number + 1] : self._starts[2 * number + 2]]
-        return self._kinds[number], bytes(value)
+        kind = self._kinds[number]
+        return (
+            (kind - _COMPRESSED, decompress(value)) if kind >= _COMPRESSED else (kind, bytes(value))
+        )
 
     def reads(self, number: int) -> Sequence[int]:
         return self._reads[self._read_starts[number] : self._read_starts[number + 1]]
 
     def readers(self, number: int) -> Sequence[int]:
-        return self._readers[self._reader_starts[number] : self._reader_starts[number + 1]]
+        starts = self._reader_starts
+        if number + 1 >= len(starts):
+            return ()
+        return self._readers[starts[number] : starts[number + 1]]
 
 
 def as_input(number: int, name: bytes, value: bytes) -> Input:
@@ -71,11 +80,13 @@ def pack(records: Records) -> tuple[Head, list[list[bytes]]]:
     missing = {read for record in records.values() for read in record[2] if read not in records}
     records = records | dict.fromkeys(missing, (RESULT, UNKNOWN, ()))
     numbers = {name: number for number, name in enumerate(records)}
-    inputs, unknown, text = [], [], list[bytes]()
+    inputs, unknown, kinds, text = [], [], bytearray(), list[bytes]()
     reads: list[list[int]] = []
     readers: list[list[int]] = [[] for _ in records]
     for number, (name, (kind, value, names)) in enumerate(records.items()):
-        text += name, value
+        is_large = len(value) >= _LEAST_COMPRESSED_BYTES
+        kinds.append(kind + _COMPRESSED * is_large)
+        text += name, compress(value, 1) if is_large else value
         reads.append([numbers[read] for read in names])
         for read in reads[-1]:
             readers[read].append(number)
@@ -84,7 +95,7 @@ def pack(records: Records) -> tuple[Head, list[list[bytes]]]:
         elif kind in (FILE, INPUT):
             inputs.append(as_input(number, name, value))
     keys = sorted(crc32(name) << _NUMBER_BITS | number for name, number in numbers.items())
-    blocks = [[bytes(record[0] for record in records.values())], text, _block("Q", keys)]
+    blocks = [[bytes(kinds)], text, _block("Q", keys)]
     blocks.append(_block("Q", accumulate(map(len, text), initial=0)))
     for lists in reads, readers:
         blocks.append(_block("I", accumulate(map(len, lists), initial=0)))

@@ -68,9 +68,14 @@ def nearest(candidates: Iterable[str], to_path: str) -> list[str]:
     Sharing a deeper folder comes before lying shallow: a sample's own `shaders/hlsl/` is nearer
     than the sample next door.
     """
-    ranked = [(_steps(to_path, candidate), candidate) for candidate in candidates]
+    return list(_nearest(tuple(candidates), to_path[: to_path.rfind("/") + 1]))
+
+
+@lru_cache(maxsize=1 << 10)
+def _nearest(candidates: tuple[str, ...], folder: str) -> tuple[str, ...]:
+    ranked = [(_steps(folder, candidate), candidate) for candidate in candidates]
     best = min((steps for steps, _ in ranked), default=None)
-    return [candidate for steps, candidate in ranked if steps == best]
+    return tuple([candidate for steps, candidate in ranked if steps == best])
 
 
 def tail_of(path: str) -> str:
@@ -78,7 +83,8 @@ def tail_of(path: str) -> str:
     return path[path.rfind("/", 0, path.rfind("/")) :]
 
 
-def without_copies(paths: Sequence[str], home: str) -> Sequence[str]:
+@lru_cache(maxsize=256)
+def without_copies(paths: tuple[str, ...], home: str) -> Sequence[str]:
     """Leave out the other programs of a tree: those that have their own copy of a file.
 
     A copy is one of `paths` with the name of `home`, in a folder of the same name.
@@ -91,4 +97,4 @@ def without_copies(paths: Sequence[str], home: str) -> Sequence[str]:
         if ups and downs:
             programs.append(copy.rsplit("/", downs)[0] + "/")
     others = tuple(programs)
-    return [path for path in paths if not path.startswith(others)] if others else paths
+    return tuple([path for path in paths if not path.startswith(others)]) if others else paths

@@ -30,6 +30,8 @@ _JUMPS = {
 }
 
 _SEARCHES_BEFORE_INDEXING = 40
+_NO_STEPS: list[Step] = []
+"""Never added to. Most steps share it, and so are quicker to make and to free."""
 _ASSERTION = lazy_pattern("|".join(ASSERTION_WORDS))
 
 
@@ -59,7 +61,7 @@ class Step:
         self.parent = parent
         self.number = self.end = number
         self.code: Code
-        self.children: list[Step] = []
+        self.children: list[Step] = _NO_STEPS if kind in ("code", "branch") else []
         self.arms: Sequence[Arm] = ()
         self.condition: Step | None = None
         """A loop's test, where it comes before the body."""

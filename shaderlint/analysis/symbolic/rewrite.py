@@ -61,7 +61,8 @@ class Rewriter:
             self._any_of, self._all_of = reduce(or_, symbols, 0), reduce(and_, symbols, -1)
             self._least_weight = min([key.weight for key in replace], default=0)
         # Keyed by identity, since equal terms differ in where they were written.
-        self._done: dict[int, tuple[Term, Term]] = {}
+        self._done: dict[int, Term] = {}
+        self._kept_alive: list[Term] = []
 
     def __call__(self, term: Term) -> Term:
         if self._any_of is not None and (
@@ -72,8 +73,9 @@ class Rewriter:
             return term
         done = self._done.get(id(term))
         if done is None:
-            done = self._done[id(term)] = term, self._replace(term) or self._rebuild(term)
-        return done[1]
+            done = self._done[id(term)] = self._replace(term) or self._rebuild(term)
+            self._kept_alive.append(term)
+        return done
 
     def _rebuild(self, term: Term) -> Term:
         if not term.args:

@@ -17,6 +17,7 @@ from shaderlint.syntax.preprocess.macros import Macro
 
 GROUP = "{}"
 """The token that stands for a pair of braces and all that is between them."""
+_NO_NAMES = frozenset[str]()
 
 
 class LiveText:
@@ -125,7 +126,7 @@ class Expansion(Tokens):
         self.run = run
         self.texts: list[str] = texts
         self.origins = origins
-        self.used: frozenset[str] = frozenset()
+        self.used: frozenset[str] = _NO_NAMES
         self.reads: dict[tuple[str, int], Macro | None] = {}
         """What each name stood for, at an offset."""
         self.derived: dict[object, Any] = {}

@@ -49,6 +49,9 @@ def _run(arguments: list[str]) -> int:
     if files and not _may_matter(files):
         print(NO_SOURCE_FILES)
         return 0
+    from shaderlint.importing import take_short_way
+
+    take_short_way()
     if arguments[:1] != ["server"]:
         # A run keeps nearly all that it builds, and collects by itself where it drops much.
         gc.disable()

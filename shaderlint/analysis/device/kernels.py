@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from shaderlint.analysis.device.behaviour import behaviour_of
 from shaderlint.analysis.device.evaluator import DeviceEvaluator, specialization
-from shaderlint.analysis.device.reads import ids_read
 from shaderlint.analysis.evaluator.frames import Expr, Frame
 from shaderlint.analysis.facts import Behaviour, Kernel, Triple, constants
 from shaderlint.analysis.symbolic.rewrite import Rewriter
@@ -89,6 +88,8 @@ def name_place_of(db: Database, key: FunctionKey) -> Place | None:
 
 @query
 def ids_read_by(db: Database, key: KernelKey) -> int:
+    from shaderlint.analysis.device.reads import ids_read  # late, as few kernels need it
+
     if isinstance(key, EntryKey):
         entry = _entry(db, key)
         found = Found(entry.function, entry.unit) if entry and entry.function else None

@@ -6,10 +6,9 @@ from functools import cache, lru_cache
 from types import SimpleNamespace
 
 from shaderlint.classes import replace
-from shaderlint.syntax.cfamily import build_csharp, build_declarations, build_expressions
+from shaderlint.syntax.cfamily import build_declarations, build_expressions
 from shaderlint.syntax.cfamily.angles import mark_angles
 from shaderlint.syntax.cfamily.marks import Marker
-from shaderlint.syntax.cfamily.marks_csharp import CSharpMarker
 from shaderlint.syntax.cfamily.tape import END
 from shaderlint.syntax.cfamily.tidy import TIDIED, tidy
 from shaderlint.syntax.cfamily.words import ATTRIBUTE_KEYWORDS, LAMBDA_PREFIX, Spelling, is_word
@@ -52,14 +51,27 @@ class _Kinds(dict[str, str]):
         return kind
 
 
-def builders() -> SimpleNamespace:
-    found = vars(build_expressions) | vars(build_declarations) | vars(build_csharp)
+def builders(language: str) -> SimpleNamespace:
+    found = vars(build_expressions) | vars(build_declarations)
+    if language == "csharp":
+        from shaderlint.syntax.cfamily import build_csharp
+
+        found |= vars(build_csharp)
     return SimpleNamespace(**found, type=build_declarations.whole_type)
 
 
 @cache
+def _marker(language: str) -> type[Marker]:
+    if language != "csharp":
+        return Marker
+    from shaderlint.syntax.cfamily.marks_csharp import CSharpMarker
+
+    return CSharpMarker
+
+
+@cache
 def _dialect(language: str) -> tuple[Parser, _Kinds]:
-    parser = Parser(GRAMMARS[language], STARTS, builders(), _SOFT_KEYWORDS)
+    parser = Parser(GRAMMARS[language], STARTS, builders(language), _SOFT_KEYWORDS)
     fixed = {text: text for text in (*parser.literals, "<<<", ">>>", ";")}
     fixed |= dict.fromkeys(("layout",) if language == "glsl" else ATTRIBUTE_KEYWORDS, "ATTRIBUTE")
     fixed["?."] = "."
@@ -123,7 +135,7 @@ def _attempt(language: str, role: str, tokens: tuple[str, ...], lenient: bool) -
     positions.append(0)
     if "<" in kinds or "<<<" in kinds:
         kinds, positions = mark_angles(kinds, positions, texts, lenient or role == "signature")
-    marker = (CSharpMarker if language == "csharp" else Marker)(texts, kinds, positions, lenient)
+    marker = _marker(language)(texts, kinds, positions, lenient)
     if not marker.match_brackets():
         return Unparsed(0, 0)
     start = marker.mark("statement" if role == "each" else role)

@@ -14,11 +14,11 @@ def test_no_conflict_is_settled_by_accident(grammar):
     assert load_table(grammar, STARTS).conflicts == INTENDED_CONFLICTS.get(grammar, [])
 
 
-@pytest.mark.parametrize("grammar", GRAMMARS.values())
-def test_imported_rules_and_terminals_keep_their_names(grammar):
+@pytest.mark.parametrize(("language", "grammar"), GRAMMARS.items())
+def test_imported_rules_and_terminals_keep_their_names(language, grammar):
     table = load_table(grammar, STARTS)
     assert not [kind for row in table.actions for kind in row if "__" in kind]
     needed = {
         name for _, _, name, steps, passes in table.productions if not passes or len(steps) != 1
     }
-    assert needed - set(vars(builders())) - {""} <= TUPLES
+    assert needed - set(vars(builders(language))) - {""} <= TUPLES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -37,7 +37,7 @@ def render(report: Report, view: View) -> str:
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "originalUriBaseIds": {
-            _BASE: {"uri": PurePath(view.folder).as_uri().removesuffix("/") + "/"}
+            _BASE: {"uri": Path(view.folder).as_uri().removesuffix("/") + "/"}
         },
         "invocations": [
             {
@@ -104,7 +104,7 @@ def _message(text: str) -> Json:
 
 def _artifact(path: str, view: View) -> Json:
     if not is_under(path, view.folder):
-        return {"artifactLocation": {"uri": PurePath(path).as_uri()}}
+        return {"artifactLocation": {"uri": Path(path).as_uri()}}
     return {"artifactLocation": {"uri": quote(os.fsencode(view.path(path))), "uriBaseId": _BASE}}
 
 

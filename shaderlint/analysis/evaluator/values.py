@@ -466,7 +466,11 @@ class Evaluator(ABC):
             return term.at(expr.origin) if term.op == "cast" else term
         if not path or path == (WHOLE,):
             parts = [self.whole(expr.at(argument)) for argument in node.arguments]
-            return opaque("parts", parts, origin=expr.origin) if parts else ZERO
+            if parts:
+                return opaque("parts", parts, origin=expr.origin)
+            # A class may convert to any number, as `integral_constant<int, 32>{}` does.
+            is_zero = path or of.width or of.pointer or not of.name
+            return ZERO if is_zero else self.lost(expr, f"`{expr.text}`")
         found = self.variables.value(made_part(self, expr, of, path))
         if found is None:
             return self.library_value(expr, path)

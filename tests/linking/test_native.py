@@ -279,3 +279,33 @@ def test_callers_are_sought_in_a_wrappers_own_program(project):
         files[f"app{n}/src/a.comp"] = glsl(f"local_size_x = {n + 1}")
     (launched,) = dispatches_in(project(files).database(), project.path("app6/src/gl.hpp"))
     assert [constants(run.size)[0] for run in launched.runs] == [7]
+
+
+SKIPPING = """
+struct Context {
+    VkCommandBuffer cmd; VkPipeline bound; bool isDirty, isFancy;
+    void dispatch(VkPipeline next, int groups) { %s vkCmdDispatch(cmd, groups, 1, 1); }
+};
+void frame(Context& context) {
+    context.dispatch(load("a.comp.spv"), 4);
+    context.dispatch(load("b.comp.spv"), 5);
+}"""
+REBIND = "vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, next);"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if (bound != next) { bound = next; %s }",
+        "if (this->bound != next) %s this->bound = next;",
+        "if (bound == next) { } else { %s bound = next; }",
+        "bool differs = bound != next; bound = next; if (differs) { %s }",
+        "isDirty |= bound != next; bound = next; if (isDirty) { %s isDirty = false; }",
+    ],
+)
+def test_skipping_a_redundant_bind_does_not_launch_the_kernel_before(project, code):
+    assert sizes(project, SKIPPING % (code % REBIND)) == [[32], [64]]
+
+
+def test_a_bind_that_is_a_real_choice_leaves_both_kernels(project):
+    assert sizes(project, SKIPPING % f"if (isFancy) {REBIND}") == [[32], [32, 64]]

@@ -94,14 +94,14 @@ class Reaching:
                 while step.parent is not parent:
                     assert step.parent is not None
                     step = step.parent
-                if found := self._through(Point(step, frame), variable, path):
+                if found := self.through(Point(step, frame), variable, path):
                     return found
                 if (key := (step, frame, variable, path)) in self._before:
                     return self._before[key]
                 passed.append(key)
                 continue
             step = parent
-            if step.irregular and any(self._inside(Point(step, frame), variable, path)):
+            if step.irregular and any(self.inside(Point(step, frame), variable, path)):
                 return self._lost(Point(step, frame), variable, path)
             if step.kind == "loop" and _any_within(candidates, step):
                 if found := self._carried(Point(step, frame), variable, path):
@@ -122,7 +122,7 @@ class Reaching:
         )
 
     def writes_in(self, frame: Frame, variable: Variable, path: Path) -> bool:
-        return any(self._inside(Point(frame.flow.root, frame), variable, path))
+        return any(self.inside(Point(frame.flow.root, frame), variable, path))
 
     def candidates(self, frame: Frame, variable: Variable) -> list[Step]:
         return possible_writers(frame.flow, variable.name)
@@ -139,7 +139,7 @@ class Reaching:
     def _remember(self, source: src.Source, *key: object) -> src.Source:
         return self._known.setdefault(key, source)
 
-    def _through(self, point: Point, variable: Variable, path: Path) -> src.Source | None:
+    def through(self, point: Point, variable: Variable, path: Path) -> src.Source | None:
         """The source just after a step, or None if the step leaves the variable alone."""
         step, frame = point
         if step.kind == "code":
@@ -152,7 +152,7 @@ class Reaching:
                 return None
         if step.kind == "loop":
             return self._carried(point, variable, path, ended=True)
-        if not any(self._inside(point, variable, path)):
+        if not any(self.inside(point, variable, path)):
             return None
         if step.irregular:
             return self._lost(point, variable, path)
@@ -175,7 +175,7 @@ class Reaching:
             return self.before(end, variable, path)
         return self._first_taken([*breaks, end], variable, path)
 
-    def _inside(
+    def inside(
         self, point: Point, variable: Variable, path: Path
     ) -> Iterator[tuple[Step, src.Source]]:
         outer, frame = point
@@ -189,7 +189,7 @@ class Reaching:
     ) -> src.Source | None:
         key = point, variable, path, ended
         if key not in self._known:
-            writes = list(self._inside(point, variable, path))
+            writes = list(self.inside(point, variable, path))
             if not writes:
                 return None
             entry = partial(self.before, point, variable, path)

@@ -19,6 +19,7 @@ from shaderlint.analysis.evaluator.reaching import Reaching
 from shaderlint.analysis.evaluator.writes import Write
 from shaderlint.analysis.host.call_parts import receiver_of
 from shaderlint.analysis.host.evaluator import HostEvaluator
+from shaderlint.analysis.linking.redundancy import tests_own_record
 from shaderlint.hosts.dispatches import BIND_CALLS, BindCall, is_api_source
 from shaderlint.hosts.loading import BINDER_NAME
 from shaderlint.index.lookup import MAX_FILES_SEARCHED
@@ -145,6 +146,15 @@ class Binds(Reaching):
             ):
                 return None
         return src.Assigned(call.at(node.arguments[row.pipeline]), ())
+
+    def through(self, point: Point, variable: Variable, path: Path) -> src.Source | None:
+        """Where a bind is skipped as redundant, what was bound before is that same pipeline."""
+        step, frame = point
+        binding = [a for a in step.arms if any(self.inside(Point(a.body, frame), variable, path))]
+        if len(binding) == 1 and not binding[0].body.stops and not step.irregular:
+            if tests_own_record(self._ev, point):
+                return self.at_end(binding[0].body, frame, variable, path)
+        return super().through(point, variable, path)
 
     def _is_own(self, call: Expr) -> bool:
         """A bare prototype of a free function is the API's own declaration."""

@@ -229,14 +229,14 @@ class Lookup:
 
     def _own(self, record: Found, name: str) -> list[Found]:
         owner, unit = record.definition.name, record.unit
-        own = [Found(d, unit) for d in unit.named(name) if d.scope[-1:] == (owner,)]
+        own = [Found(d, unit) for d in unit.named_in(owner, name)]
         exact = [f for f in own if f.definition.scope == (*record.definition.scope, owner)]
         if own or unit.language not in ("csharp", "rust"):
             return exact or own
         # Partial classes and `impl` blocks spread a type over files.
         for path in _files_sharing_type(self.db, owner, unit.path, unit.language):
             if declares(self.db, path, name) and (other := host_unit(self.db, path)):
-                own += [Found(d, other) for d in other.named(name) if d.scope[-1:] == (owner,)]
+                own += [Found(d, other) for d in other.named_in(owner, name)]
         return own
 
     def extensions(self, unit: Unit, name: str) -> list[Found]:

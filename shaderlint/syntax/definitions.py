@@ -127,6 +127,10 @@ class Unit(ABC):
     def named(self, name: str) -> Sequence[Definition]:
         """The live definitions of an unqualified name, in any scope of any of the files."""
 
+    def named_in(self, owner: str, name: str) -> Sequence[Definition]:
+        """Those whose innermost scope is called `owner`."""
+        return [each for each in self.named(name) if each.scope[-1:] == (owner,)]
+
     @abstractmethod
     def mentioning(self, word: str) -> Sequence[Function | Variable]:
         """The root file's outermost functions and variables that hold a token.

@@ -120,3 +120,18 @@ def test_what_a_virtual_function_of_the_project_writes_may_be_constant(project):
         k<<<texture.width / 64, 64>>>(out);
     }"""
     assert project({"a.cu": KERNEL + host}).findings() == []
+
+
+def test_a_barrier_is_seen_beside_a_call_into_a_huge_library(project):
+    library = "".join(f"__device__ int step{n}() {{ return 1; }}\n" for n in range(700))
+    calls = " ".join(f"step{n}();" for n in range(700))
+    kernel = """
+    __global__ void k(float* out) {
+        __shared__ float tile[64];
+        tile[threadIdx.x] = ALL();
+        if (threadIdx.x < 7) __syncthreads();
+        out[threadIdx.x] = tile[63 - threadIdx.x];
+    }
+    void run(float* out) { k<<<1, 64>>>(out); }"""
+    text = f"{library}__device__ int ALL() {{ {calls} return 0; }}{kernel}"
+    assert ("divergent-barrier", "a.cu", 705) in project({"a.cu": text}).findings()

@@ -257,7 +257,7 @@ class DeviceEvaluator(Evaluator):
             return src.Given(
                 specialization(variable.name if key is None else key, variable.name, default)
             )
-        if variable.name in self.survey.assigned and self._is_private(declaration):
+        if self.survey.may_assign(variable.name) and self._is_private(declaration):
             return src.Given(
                 self.lost((variable, path), f"`{variable.name}`, which helpers change")
             )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from shaderlint.analysis.evaluator.flow import Flow, flow_of
@@ -16,12 +16,16 @@ from shaderlint.syntax.definitions import Function, Unit
 
 IDS, BARRIERS, STORES, LOADS, WAVES, SAMPLES = 1, 2, 4, 8, 16, 32
 _MAX_FUNCTIONS = 2000
-_OPENS_ARGUMENTS = frozenset({"(", "<"})
+_MAX_BODIES = 600
+"""Past these, what a function's callees do is unknown. In a template library, every name leads to
+hundreds of namesakes, and those to all the rest."""
+_ENDS_TEMPLATE_CALL = frozenset({(">", "("), (">>", "("), (">>>", "(")})
 
 
 class Traits(NamedTuple):
     does: int
-    calls: frozenset[str]
+    calls: tuple[str, ...]
+    """Sorted, since a survey that meets a cycle or a limit depends on the order."""
     assigns: frozenset[str]
     telling: frozenset[str]
     """The words that show it to do something, wave intrinsics aside."""
@@ -58,6 +62,13 @@ def _assigned(texts: Sequence[str]) -> tuple[str, bool]:
     return "", texts[0] in ("reinterpret_cast", "++", "--")
 
 
+def _called(texts: Sequence[str]) -> Iterator[str]:
+    """The tokens before a `(`, and before a `<` that may open a call's template arguments."""
+    is_generic = "<" in texts and not _ENDS_TEMPLATE_CALL.isdisjoint(itertools.pairwise(texts))
+    opens = ("(", "<") if is_generic else ("(",)
+    return itertools.compress(texts, map(opens.__contains__, texts[1:]))
+
+
 def _is_own_array(flow: Flow, name: str) -> bool:
     """Whether a name is first seen declared as a vector or an array, which is no resource."""
     for step in flow.holding(name)[:1]:
@@ -85,8 +96,8 @@ def traits_of(flow: Flow) -> Traits:
             assigns.add(name)
             if step.code.functions or (stores and not _is_own_array(flow, name)):
                 does |= STORES
-            calls.update(itertools.compress(texts, map(_OPENS_ARGUMENTS.__contains__, texts[1:])))
-        called = frozenset(c for c in calls if c.isidentifier() and not numeric_type(c))
+            calls.update(_called(texts))
+        called = tuple(sorted(c for c in calls if c.isidentifier() and not numeric_type(c)))
         traits = flow.__dict__["traits"] = Traits(
             does, called, frozenset(assigns), frozenset(telling)
         )
@@ -100,8 +111,12 @@ class Survey:
         self._unit = unit
         self._dialect = DIALECTS[unit.language]
         self._does: dict[str, int] = {}
-        self.assigned: set[str] = set()
-        """The variables that the functions seen so far assign."""
+        self._bodies = 0
+        self._assigned: set[str] = set()
+
+    def may_assign(self, variable: str) -> bool:
+        """Whether one of the functions met so far may."""
+        return variable in self._assigned or self._bodies >= _MAX_BODIES
 
     def of_flow(self, flow: Flow) -> int:
         return self._with_callees(traits_of(flow))
@@ -109,7 +124,8 @@ class Survey:
     def _with_callees(self, traits: Traits) -> int:
         does = traits.does
         for name in traits.calls:
-            does |= self.of_name(name)
+            is_affordable = self._bodies < _MAX_BODIES or name in self._does
+            does |= self.of_name(name) if is_affordable else IDS | STORES | WAVES | SAMPLES
         return does
 
     def of_name(self, name: str) -> int:
@@ -125,8 +141,9 @@ class Survey:
                     # Its body may be in another file.
                     does |= IDS | STORES if "__device__" in function.head.texts else 0
                     continue
+                self._bodies += 1
                 traits = self._traits(function)
-                self.assigned |= traits.assigns
+                self._assigned |= traits.assigns
                 does |= self._with_callees(traits)
             self._does[name] = does
         return does

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from shaderlint.lazy import lazy
 from shaderlint.syntax.outline.items import Item
@@ -36,6 +36,18 @@ class Contents:
             hits = {at for word in words for at in search.groups_holding(word) if at in opened}
             self._holding[words] = [opened[at] for at in sorted(hits)] + self._unfolded
         return self._holding[words]
+
+    def opening(self, scope: str) -> Sequence[Item]:
+        """The containers whose inside has this as its innermost scope."""
+        return self._by_scope.get((scope,), ())
+
+    @lazy
+    def _by_scope(self) -> dict[tuple[str, ...], list[Item]]:
+        containers: dict[tuple[str, ...], list[Item]] = {}
+        for item in (*self.folded, *self._unfolded):
+            assert item.inside is not None
+            containers.setdefault(item.inside.context.scope[-1:], []).append(item)
+        return containers
 
     def around(self, tokens: Iterable[int]) -> Iterator[Item]:
         """The items that some tokens are part of."""

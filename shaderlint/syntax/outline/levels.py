@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from shaderlint.classes import NamedTuple
 from shaderlint.limits import MAX_BRACKET_NESTING, MAX_SCOPE_NESTING
 from shaderlint.syntax.code import Tokens
 from shaderlint.syntax.definitions import Unit
@@ -23,6 +24,13 @@ from shaderlint.syntax.preprocess.runs import GROUP, Expansion, Spliced
 from shaderlint.syntax.preprocess.views import View
 
 CLASSES = {"function": OutlinedFunction, "variable": OutlinedVariable, "record": OutlinedRecord}
+
+
+class Within(NamedTuple):
+    """Confines a search to the scopes of one name, and those whose text may lead to one."""
+
+    owner: str
+    words: frozenset[str]
 
 
 class Level:
@@ -46,12 +54,19 @@ class Level:
         self._insides: dict[Item, Level | None] = {}
         self._contents = self._split(bounds or (0, len(expansion.texts)))
 
-    def named(self, name: str, words: frozenset[str]) -> Iterator[Outlined]:
+    def named(
+        self, name: str, words: frozenset[str], within: Within | None = None
+    ) -> Iterator[Outlined]:
         """The definitions of a name. Only scopes whose text holds one of `words` are opened."""
-        for item in self._contents.by_name.get(name, ()):
+        contents = self._contents
+        for item in contents.by_name.get(name, ()):
             yield from (each for each in self._defined_by(item) if each.name == name)
-        for inside in filter(None, map(self.inside, self._contents.containers_holding(words))):
-            yield from inside.named(name, words)
+        leading = None
+        if within:
+            leading = {*contents.containers_holding(within.words), *contents.opening(within.owner)}
+        for item in contents.containers_holding(words) if leading is None or leading else ():
+            if (leading is None or item in leading) and (inside := self.inside(item)):
+                yield from inside.named(name, words, within)
 
     def holding(self, word: str, words: frozenset[str], heads: bool = False) -> Iterator[Outlined]:
         """The functions and variables with a token; with `heads`, outside any braces."""

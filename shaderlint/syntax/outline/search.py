@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import compress, count
 
 from shaderlint.lazy import lazy, lazy_pattern
@@ -10,6 +11,9 @@ from shaderlint.syntax.positions import positions_by_word, positions_of
 from shaderlint.syntax.preprocess.runs import GROUP, Expansion
 
 _SEARCHES_BEFORE_INDEXING = 40
+_WORK_OF_INDEXING = 80
+"""For a character. Work is counted in the time that it takes to search one."""
+_WORK_OF_A_HIT = 1000
 _WORD = lazy_pattern(r"\w+")
 
 
@@ -23,6 +27,7 @@ class Search:
         indices = compress(count(), map(GROUP.__eq__, self._texts))
         self._groups = sorted([(*expansion.group(at), at) for at in indices])
         self._ends = [end for _, end, _ in self._groups]
+        self._work_left = _WORK_OF_INDEXING * sum(end - start for start, end, _ in self._groups)
 
     def tokens(self, word: str) -> list[int]:
         """Those that are the word."""
@@ -31,17 +36,18 @@ class Search:
             return self._token_index.get(word, [])
         return positions_of(self._texts, word)
 
-    def groups_holding(self, word: str) -> list[int]:
+    def groups_holding(self, word: str) -> Sequence[int]:
         """The `GROUP` tokens whose text has the word."""
         if not self._groups or not word:
-            return []
-        self._searches += 1
+            return ()
         is_name = word.isidentifier()
-        if is_name and self._searches > 4 * _SEARCHES_BEFORE_INDEXING:
-            return self._group_index.get(word, [])
+        if is_name and self._work_left <= 0:
+            return self._group_index.get(word, ())
         found: list[int] = []
         text, offset = self._text, self._groups[0][0]
+        self._work_left -= self._ends[-1] - offset
         while (offset := text.find(word, offset, self._ends[-1])) >= 0:
+            self._work_left -= _WORK_OF_A_HIT
             start, end, _ = self._groups[bisect_right(self._ends, offset)]
             after = offset + len(word)
             if offset < start:

@@ -69,7 +69,6 @@ class Scan:
         self._offsets: dict[re.Pattern[str], list[int]] = {}
         self._spellings: dict[str, frozenset[str]] = {}
         self._holds: dict[str, bool] = {}
-        self._words: frozenset[bytes] | None = None
         self._macros_holding: dict[str, tuple[str, ...]] = {}
 
     def place(self, start: int, end: int, macro: Place | None = None) -> Place:
@@ -90,11 +89,12 @@ class Scan:
             if len(self._holds) < SEARCHES_BEFORE_INDEXING or not word.isidentifier():
                 found = self._holds[word] = word in self.text
             else:
-                if self._words is None:
-                    encoded = self.text.encode(errors="replace")
-                    self._words = frozenset(encoded.translate(WORDS_APART).split())
-                found = word.encode(errors="replace") in self._words
+                found = word.encode(errors="replace") in self.words
         return found
+
+    @lazy
+    def words(self) -> frozenset[bytes]:
+        return frozenset(self.text.encode(errors="replace").translate(WORDS_APART).split())
 
     def offsets_of(self, pattern: re.Pattern[str]) -> list[int]:
         if pattern not in self._offsets:

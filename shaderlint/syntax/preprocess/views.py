@@ -9,7 +9,7 @@ from operator import itemgetter
 from shaderlint.lazy import lazy
 from shaderlint.limits import MAX_UNIT_EXPANSION, LimitExceeded
 from shaderlint.syntax.positions import positions_by_word
-from shaderlint.syntax.preprocess.directives import Scan
+from shaderlint.syntax.preprocess.directives import SEARCHES_BEFORE_INDEXING, Scan
 from shaderlint.syntax.preprocess.expand import Expander
 from shaderlint.syntax.preprocess.macros import ABSENT, Macro
 from shaderlint.syntax.preprocess.replay import Reading
@@ -26,6 +26,7 @@ class Preprocessed:
         self._values = values
         self._is_cpp = root.context[0] == "cpp"
         self._holding: dict[str, frozenset[str]] = {}
+        self._searches = 0
         self.budget = MAX_UNIT_EXPANSION
         self.views: list[View] = []
         self.root = View(self, root, start, None)
@@ -81,6 +82,18 @@ class Preprocessed:
                 found |= names
             self._holding[word] = frozenset(found)
         return self._holding[word]
+
+    def scans_holding(self, word: str) -> list[Scan]:
+        """Those whose text may hold a word. A template library has hundreds, asked thousands."""
+        self._searches += 1
+        if self._searches < SEARCHES_BEFORE_INDEXING or not word.isidentifier():
+            return [scan for scan in self.scans if scan.holds(word)]
+        encoded = word.encode(errors="replace")
+        return [scan for scan, words in self._words if encoded in words]
+
+    @lazy
+    def _words(self) -> list[tuple[Scan, frozenset[bytes]]]:
+        return [(scan, scan.words) for scan in self.scans]
 
     @lazy
     def _predefined(self) -> list[Macro]:

@@ -195,3 +195,22 @@ def test_declared_names_cover_every_branch(project):
     text = "#if A\nint a;\n#else\nstruct B { enum { C }; void d() { int local; } };\n#endif"
     db = project({"a.h": text}).database()
     assert declared_names(db, project.path("a.h")) == {"a", "B", "C", "d"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("struct A { int x; }; struct B { int x; A a; }; int x;", ["variable A"]),
+        ("namespace n { struct B { struct A { void x(); }; }; }", ["prototype n.B.A"]),
+        ("struct A { union { int x; }; struct C { int x; }; };", ["variable A"]),
+        (
+            "namespace n { void A::x() {} } struct B::A { int x; };",
+            ["function n.A", "variable B.A"],
+        ),
+        ("typedef struct { int x; } A; namespace A { int x; }", ["variable A", "variable A"]),
+        ("#define NAME A\nnamespace n { struct NAME { int x; }; }", ["variable n.A"]),
+        ('struct A {\n#include "fields.h"\n};', ["variable A"]),
+    ],
+)
+def test_a_member_is_found_by_its_class(read, text, expected):
+    assert list(map(describe, read(text, fields="int x;").named_in("A", "x"))) == expected

@@ -40,6 +40,10 @@ class Cancelled(BaseException):
     """The caller no longer wants the answer. Not an `Exception`, so no error handler eats it."""
 
 
+class Postponed(Cancelled):
+    """The caller would rather have other work done first, and will ask again."""
+
+
 class Memo:
     """One result, what it read, and who read it."""
 
@@ -63,6 +67,8 @@ class Database:
         self.settings = settings
         self.overlays: dict[str, str] = {}
         self.should_stop: Callable[[], bool] | None = None
+        self.only_root: str | None = None
+        """If set, work on all of a project's other kernels raises `Postponed`."""
         self.keeper: Keeper | None = None
         self.lasting: dict[object, Any] = {}
         """What an input keeps up to date by itself, and is too costly to forget."""

@@ -15,7 +15,7 @@ from shaderlint.checks.problems import problems_of
 from shaderlint.checks.usages import kernel_roots, usages_in
 from shaderlint.findings import Analysis, KernelRow
 from shaderlint.languages.shaders import read_shader
-from shaderlint.queries import Database, query
+from shaderlint.queries import Database, Postponed, query
 from shaderlint.rules.context import Context
 from shaderlint.source.kinds import language_of
 from shaderlint.syntax.definitions import ShaderSource
@@ -48,6 +48,8 @@ def _analyse(db: Database, root: str) -> Analysis:
 @query
 def helper_files(db: Database, root: str) -> frozenset[str]:
     """The files in which a root's kernels read an id below their entry point."""
+    if db.only_root not in (None, root):
+        raise Postponed
     try:
         usages = usages_in(db, root)
     except Exception:

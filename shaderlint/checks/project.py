@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from zlib import crc32
 
@@ -130,11 +130,14 @@ def stages(db: Database, is_shared: Callable[[], bool]) -> Iterator[list[Step]]:
     hosts = [Step(host_analysis, path) for path in dispatch_words(db)]
     hosts += [Step(name_analysis, path) for path in naming_files(db)]
     yield sorted(hosts, key=lambda step: step.path)
-    roots = [Step(root_analysis, root) for root in kernel_roots(db)]
     if is_shared():
-        # One root may ask this of all the others, which each process would then work out anew.
-        yield [step._replace(ask=helper_files) for step in roots]
-    yield roots
+        yield helper_steps(kernel_roots(db))  # or each process would work them all out
+    yield [Step(root_analysis, root) for root in kernel_roots(db)]
+
+
+def helper_steps(roots: Iterable[str]) -> list[Step]:
+    """What one root's step may ask about every other root."""
+    return [Step(helper_files, root) for root in roots]
 
 
 def followed_by(db: Database, step: Step) -> tuple[str, ...]:

@@ -98,16 +98,46 @@ class Runner:
 
                 pool.run([Task(_name(s), s.path, followed[s]) for s in steps], self._tick)
                 continue
-            in_memory = []
-            for step in steps:
-                stepper.take(_key(step))
+            if number == 0:
+                self._take_in_turn(store, stepper, steps, works_ahead=is_cold)
+            else:
+                self._take_roots(store, stepper, steps)
+
+    def _take_in_turn(
+        self, store: Store, stepper: Stepper, steps: list[Step], works_ahead: bool
+    ) -> None:
+        in_memory = []
+        for step in steps:
+            stepper.take(_key(step))
+            self._tick()
+            in_memory.append(step)
+            if stepper.is_full():
+                if works_ahead:
+                    _work_ahead(store, stepper, in_memory)
+                stepper.make_room()
+                in_memory = []
+
+    def _take_roots(self, store: Store, stepper: Stepper, steps: list[Step]) -> None:
+        """A root that asks about all the others waits for them: no step can release memory."""
+        from shaderlint.checks.project import helper_steps
+        from shaderlint.checks.usages import kernel_roots
+
+        in_memory, waiting = [], []
+        for step in steps:
+            if stepper.take_alone(_key(step)):
                 self._tick()
-                in_memory.append(step)
-                if stepper.is_full():
-                    if is_cold and number == 0:
-                        _work_ahead(store, stepper, in_memory)
-                    stepper.make_room()
-                    in_memory = []
+            else:
+                waiting.append(step)
+            in_memory.append(step.path)
+            if stepper.is_full():
+                for helper in helper_steps(in_memory):
+                    stepper.take(_key(helper))
+                stepper.make_room()
+                in_memory = []
+        if waiting:
+            last = [*helper_steps(kernel_roots(store.db)), *waiting]
+            self._total += len(last) - len(waiting)
+            self._take_in_turn(store, stepper, last, works_ahead=False)
 
     def _start_pool(self, store: Store, steps: int) -> Pool | None:
         that_pay = min(_processors(), steps // _STEPS_FOR_A_PROCESS, _MOST_PROCESSES)

@@ -8,7 +8,7 @@ import time
 
 from shaderlint.cache.store import Store
 from shaderlint.constants import note_includes
-from shaderlint.queries import Key
+from shaderlint.queries import Key, Postponed
 
 MOST_BLOCKS = 4_500_000
 """Live objects, about 450 MB of them, past which syntax and values are dropped."""
@@ -36,6 +36,18 @@ class Stepper:
         if self._is_saved:
             # For a later run on a few files.
             note_includes(db, str(key[1][0]))
+
+    def take_alone(self, key: Key) -> bool:
+        """False, with the step left undone, if it needs work on the other files of kernels."""
+        db = self._store.db
+        db.only_root = str(key[1][0])
+        try:
+            self.take(key)
+        except Postponed:
+            return False
+        finally:
+            db.only_root = None
+        return True
 
     def is_full(self) -> bool:
         worked = time.process_time() - self._released_at

@@ -246,3 +246,25 @@ def test_a_listing_is_kept_until_something_behind_it_changes(project, settled, m
         patch.setattr(walk, "_walk_folder", None)
         assert project.findings(cache=True) == before
     assert project(change).findings(cache=True) == project.findings() != before
+
+
+def test_a_question_about_every_kernel_is_answered_a_file_at_a_time(project, monkeypatch):
+    """So that memory can be released in between."""
+    helper = "__device__ int flat() { return threadIdx.y * blockDim.x + threadIdx.x; }\n"
+    user = '#include "flat.cuh"\n__global__ void k{0}(int* p) {{ p[flat()] = 0; }}\n'
+    host = "void run{0}(int* p) {{ k{0}<<<1, 64>>>(p); }}\n"
+    project({"flat.cuh": helper} | {f"{n}.cu": (user + host).format(n) for n in range(4)})
+    project({f"lone{n}.hlsl": lone_kernel(64) for n in range(3)})
+    roomy = outcome(project.lint(cache=True))
+    assert [finding.rule for finding in roomy[0]].count("needless-multidim-index") == 1
+    held = []
+
+    def make_room(self, original=steps.Stepper.make_room):
+        keys = self._store.db.memos
+        held.append(sum(function.__name__ == "kernel_at" for function, _ in keys))
+        original(self)
+
+    monkeypatch.setattr(steps.Stepper, "is_full", lambda self: True)
+    monkeypatch.setattr(steps.Stepper, "make_room", make_room)
+    assert outcome(project.lint()) == roomy
+    assert max(held) <= 4  # the helper's own users

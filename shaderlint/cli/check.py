@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from shaderlint import __version__
+from shaderlint.cli.app import COMMANDS
 from shaderlint.cli.options import (
     effort_options,
     options_from,
@@ -136,6 +137,8 @@ def _is_repeatable(paths: tuple[str, ...], flags: dict[str, Any], view: View) ->
 
 
 def _reject_conflicts(paths: tuple[str, ...], flags: dict[str, Any]) -> None:
+    if paths and paths[0] in COMMANDS and not os.path.lexists(paths[0]):
+        raise click.UsageError(f"a command comes before its options: shaderlint {paths[0]} …")
     if "-" in paths and not flags["stdin_filename"]:
         raise click.UsageError("standard input needs --stdin-filename, which gives its language")
     if flags["stdin_filename"] and set(paths) - {"-"}:

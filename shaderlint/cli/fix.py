@@ -69,4 +69,10 @@ def _fix(
         return report._replace(problems=(*report.problems, *fixer.problems))
 
     report = run.report(fix_project)
+    if (refused := sum(fixer.refused for fixer in fixers)) and not view.quiet:
+        click.echo(
+            f"Left {counted(refused, 'finding')} unfixed: in a trial, the fix did not remove it"
+            " or brought a new error.",
+            err=True,
+        )
     return sum(fixer.fixed for fixer in fixers), files, report

@@ -39,6 +39,12 @@ class Fixer:
         self._fixed_in: Counter[str] = Counter()
         self._rejected: set[Hashable] = set()
 
+    @property
+    def refused(self) -> int:
+        """The findings that remain because their fixes failed a trial."""
+        findings = self._workspace.check(self._paths).findings if self._rejected else ()
+        return sum(self._identity(finding) in self._rejected for finding in findings)
+
     def start_from(self, path: str, data: bytes) -> None:
         """Fix these bytes in place of the file on disk."""
         self._load(path, data)

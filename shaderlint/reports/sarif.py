@@ -36,9 +36,7 @@ def render(report: Report, view: View) -> str:
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "originalUriBaseIds": {
-            _BASE: {"uri": Path(view.folder).as_uri().removesuffix("/") + "/"}
-        },
+        "originalUriBaseIds": {_BASE: {"uri": Path(view.folder).as_uri().removesuffix("/") + "/"}},
         "invocations": [
             {
                 "executionSuccessful": report.exit_status != 2,

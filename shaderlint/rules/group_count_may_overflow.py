@@ -106,9 +106,9 @@ def _finding(dispatch: Dispatch, count: Term, growth: Growth, axis: int, title: 
     most = int(growth.limit * each)
     example = ""
     if growth.degree == 2:
-        example = f": a 2560×{most // 2560 + 1} frame"
+        example = f" (at 2560×{most // 2560 + 1}, say)"
     elif growth.degree == 3:
-        example = f": a {int(most ** (1 / 3)) + 1}³ volume"
+        example = f" (at {int(most ** (1 / 3)) + 1}³, say)"
     return Finding(
         RULE,
         "note",

@@ -51,3 +51,12 @@ def test_nested_divisions_multiply():
         ("width / 2", 8),
         ("width", 16),
     ]
+
+
+@pytest.mark.parametrize(
+    ("other", "text"), [("height", "width or height"), ("scenes.settings.lightmap.size", "side")]
+)
+def test_a_long_choice_gives_way_to_its_variable(other, text):
+    writer = unknown("writer", "writer", "choice", "bool")
+    chosen = op("select", writer, WIDTH, unknown(other, other, "input", "int"))
+    assert render(named("side", chosen)) == text

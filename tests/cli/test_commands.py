@@ -177,3 +177,19 @@ def test_the_manual_has_every_flag():
     page = (REPOSITORY / "docs/command-line.md").read_text(encoding="utf-8")
     flags = [flag for option in check.params for flag in option.opts if flag.startswith("-")]
     assert [flag for flag in flags if not re.search(f"`{flag}[` ]", page)] == []
+
+
+def test_a_command_after_an_option_is_not_taken_for_a_path(project, cli):
+    project(unity())
+    status, out, err = cli("-j1", "inspect", "src")
+    assert (status, out) == (2, "")
+    assert "a command comes before its options: shaderlint inspect" in err
+    project({"inspect/a.hlsl": lone_kernel(2048)})
+    assert cli("-j1", "inspect").status == 1
+
+
+def test_a_fix_that_fails_its_trial_is_said_to(project, cli, monkeypatch):
+    project(unity(x=ROUNDED_DOWN))
+    assert "unfixed" not in cli("--diff", "--unsafe-fixes").err
+    monkeypatch.setattr("shaderlint.fixing.Fixer._is_sound", lambda *_: False)
+    assert "Left 1 finding unfixed: in a trial" in cli("--diff", "--unsafe-fixes").err

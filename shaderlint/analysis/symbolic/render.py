@@ -28,7 +28,9 @@ def render(term: Term) -> str:
     inner = uncast(term)
     divided = any(reading.divides for reading in readings(inner))
     text = _text(inner if divided or inner.op == "select" else term, 0)[0]
-    return text if len(text) <= _LONGEST else _shortened(name_of(term))
+    # Each thing that a variable may hold, at length, says less than the variable's name.
+    longest = _LONGEST_INSIDES if not divided and _is_choice(inner) else _LONGEST
+    return text if len(text) <= longest else name_of(term)
 
 
 def name_of(term: Term) -> str:
@@ -38,6 +40,12 @@ def name_of(term: Term) -> str:
 
 def number(value: Value) -> str:
     return str(int(value)) if value == int(value) else f"{value:.6g}"
+
+
+def _is_choice(term: Term) -> bool:
+    """Among the callers or the writers of a value."""
+    test = term.args[0] if term.op == "select" else None
+    return test is not None and any(part.role == "choice" for part in (test, *test.args))
 
 
 def _shortened(text: str) -> str:
@@ -65,7 +73,7 @@ def _text(term: Term, depth: int) -> tuple[str, int]:
         return rounded, _ATOM
     if op == "select":
         yes, no = (_operand(arm, 1, depth) for arm in args[1:])
-        if any(part.role == "choice" for part in (args[0], *args[0].args)):
+        if _is_choice(term):
             return f"{yes} or {_text(args[2], depth + 1)[0]}", 0
         return f"{_operand(args[0], 1, depth)} ? {yes} : {no}", 0
     if op in _PREFIXES:

@@ -11,6 +11,8 @@ from shaderlint.analysis.evaluator.frames import Expr, Frame, Path, Stored
 from shaderlint.analysis.evaluator.types import Type
 from shaderlint.analysis.host.call_parts import name_of_call, operands_of, receiver_of
 from shaderlint.analysis.linking.clues import (
+    Clue,
+    Piece,
     Trails,
     as_entry,
     guessed,
@@ -21,6 +23,7 @@ from shaderlint.analysis.linking.clues import (
 from shaderlint.analysis.linking.pointers import pointees
 from shaderlint.analysis.linking.texts import as_text, formatted, joined, number_in
 from shaderlint.hosts import loading
+from shaderlint.source.place import Place
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
 
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 class Making:
     def __init__(self, tracer: Tracer) -> None:
         self._tracer = tracer
+        self._places: dict[tuple[Piece, ...], Place] = {}
         self._ev = tracer.ev
 
     def may_hold_shader(self, expr: Expr) -> bool:
@@ -83,7 +87,7 @@ class Making:
                 result = with_extras(result, others)
         return [
             trail._replace(
-                clues=tuple(clue._replace(slot=None) for clue in trail.clues),
+                clues=tuple([c if c.slot is None else c._replace(slot=None) for c in trail.clues]),
                 calls=(*trail.calls, call),
                 slot=None,
             )
@@ -205,6 +209,11 @@ class Making:
         if not isinstance(field, Stored):
             return given
         held = tracer.decisive(tracer.of_stored(field, path[1:], src.Initial(field, (), frame)))
-        places = {c.expr.place for trail in held for c in trail.clues if tracer.is_shader(c)}
-        kept = [trail for trail in given if any(c.expr.place in places for c in trail.clues)]
+        places = {self._place(c) for trail in held for c in trail.clues if tracer.is_shader(c)}
+        kept = [t for t in given if places and not places.isdisjoint(map(self._place, t.clues))]
         return kept or ([] if held and not any(trail.from_caller for trail in held) else given)
+
+    def _place(self, clue: Clue) -> Place:
+        if clue.pieces not in self._places:
+            self._places[clue.pieces] = clue.expr.place
+        return self._places[clue.pieces]

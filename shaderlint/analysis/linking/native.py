@@ -45,7 +45,7 @@ class NativeLinker:
 
     def link(self, site: Site) -> Linking:
         tracer, row = self._tracer, site.row
-        tracer.start()
+        tracer.start(len(site.chain) - 1)
         tracer.numbers_are_handles = row.api in ("opengl", "custom")
         given = site.receiver if row.shader == RECEIVER else site.argument(row.shader)
         if given is not None:

@@ -37,6 +37,9 @@ from shaderlint.syntax.definitions import Function
 
 _MAX_STEPS = 1500
 _MAX_DEPTH = 120
+_MAX_OVERRUNS = 24
+_STEPS_AFTER_OVERRUNS = 150
+"""For callers of callers: where that many of a file's searches overran, hundreds more would."""
 
 
 class Tracer:
@@ -47,20 +50,30 @@ class Tracer:
         self._altering = Altering(self)
         self._tables = Tables(evaluator)
         self._known: dict[object, tuple[Trails, bool]] = {}
-        self._steps = self._depth = 0
+        self._are_shaders: dict[object, bool] = {}
+        self._steps = self._depth = self._overruns = 0
         self.numbers_are_handles = True
         self.needs_caller = False
         """The last trace met a parameter of a probe."""
 
-    def start(self) -> None:
-        self._steps, self.needs_caller = 0, False
+    def start(self, callers: int) -> None:
+        """For a dispatch that has been followed out through so many calls."""
+        self._overruns += self._steps > _MAX_STEPS
+        is_hopeless = self._overruns >= _MAX_OVERRUNS and callers > 1
+        self._steps = _MAX_STEPS - _STEPS_AFTER_OVERRUNS if is_hopeless else 0
+        self.needs_caller = False
 
     def is_shader(self, clue: Clue) -> bool:
         """One that is absent, or of another stage, counts too: it hides those loaded before it."""
-        text = clue.text
-        if not clue.is_symbol and (loading.SHADER_FILE.fullmatch(text) or SIGN.search(text)):
-            return True
-        return self.names_shader(clue)
+        key = clue.pieces, clue.is_symbol, clue.is_entry
+        known = self._are_shaders.get(key)
+        if known is None:
+            text = clue.text
+            is_spelt = not clue.is_symbol and (
+                loading.SHADER_FILE.fullmatch(text) or SIGN.search(text)
+            )
+            known = self._are_shaders[key] = bool(is_spelt) or self.names_shader(clue)
+        return known
 
     def decisive(self, trails: Trails) -> Trails:
         """Those that name a shader, which ends the search."""

@@ -55,6 +55,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from shaderlint.analysis.facts import Barrier, Condition, Usage
+from shaderlint.analysis.symbolic.render import name_of
 from shaderlint.analysis.symbolic.sampling import Sampler
 from shaderlint.analysis.symbolic.terms import ANY_LOCAL, Origin
 from shaderlint.findings import Finding, Label
@@ -127,7 +128,7 @@ def _finding(scene: Scene, found: Split, barriers: Sequence[Barrier]) -> Finding
     origin, condition = barriers[0].origin, found.condition
     others = {barrier.origin.place: None for barrier in barriers}
     del others[origin.place]
-    given = " and ".join(f"{term.data.label} = {found.env[term]}" for term in found.inputs[:3])
+    given = " and ".join(f"{name_of(term)} = {found.env[term]}" for term in found.inputs[:3])
     return Finding(
         "divergent-barrier",
         "warning",

@@ -76,3 +76,20 @@ def test_fires(project, name):
 @pytest.mark.parametrize("name", CORRECT)
 def test_is_silent(project, name):
     check(project, RULE, CORRECT[name])
+
+
+@pytest.mark.parametrize(("limit", "count"), [("rows / 32 * 32", 0), ("rows", 1)])
+def test_a_bound_of_unknown_type_may_be_rounded_to_the_group(project, limit, count):
+    text = """
+    template <class T> __global__ void k(T rows, float* out) {
+        __shared__ float tile[32];
+        auto limit = %s;
+        for (int k = threadIdx.x; k < limit; k += 32) {
+            tile[threadIdx.x] = out[k];
+            __syncthreads();
+        }
+        out[threadIdx.x] = tile[31 - threadIdx.x];
+    }
+    void run(float* out, Rows rows) { k<<<1, 32>>>(rows, out); }"""
+    found = project({"a.cu": text.replace("%s", limit)}).findings(select=["SL601"])
+    assert len(found) == count

@@ -107,6 +107,9 @@ def _is_decidable(scene: Scene, test: Term) -> bool:
     if sides and is_bounds_check and _stops_short(scene, *sides):
         return False
     parts = list(subterms(test))
+    # Between whole numbers it would round, and `n / 32 * 32` keeps a warp together.
+    if any(part.op == "/" and part.kind == "unknown" for part in subterms(scene.bind(test))):
+        return False
     # A row's length may well be a multiple of the group's size.
     if any(
         part.op in _DIVISIONS and part.ids & ANY_LOCAL and scene.constant(part.args[1]) is None

@@ -75,6 +75,7 @@ class Variable(Definition):
 
     block: str = ""
     """The name of the `cbuffer` or GLSL block that it lies in."""
+    is_property: bool = False
 
     @property
     @abstractmethod

@@ -13,11 +13,13 @@ from shaderlint.languages.maths import ELEMENTWISE
 from shaderlint.queries import Database
 from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
+from shaderlint.syntax.definitions import Definition, Record, Variable
 
 _UNSAVED = frozenset({"readonly", "NonSerialized"})
 _UNREAL_PROPERTY = re.compile(
     r"UPROPERTY\s*\([^;]*\b(Edit[A-Z]|BlueprintReadWrite|[cC]onfig\b)[^;]*$"
 )
+_MAY_BE_SAVED = re.compile(r"\b(?:Serializable|partial)\b[^;{}]*$")
 _PROPERTY_REACH = 600
 
 
@@ -27,14 +29,30 @@ def is_set_by_editor(db: Database, field: Stored) -> bool:
         return False
     language = field.owner.unit.language
     if language == "cpp":
-        place = field.found.definition.place
-        source = read_source(db, place.path)
-        before = source.text[max(place.start - _PROPERTY_REACH, 0) : place.start] if source else ""
-        return _UNREAL_PROPERTY.search(before) is not None
+        return _UNREAL_PROPERTY.search(_text_before(db, field.found.definition)) is not None
     marks = {each.lstrip("@") for each in declarator.qualifiers}
     marks |= {attribute.name for attribute in declarator.attributes}
+    if "public" in marks and not _saves_if_public(
+        db, field.found.definition, field.owner.definition
+    ):
+        marks.remove("public")
     is_marked = not marks.isdisjoint(SERIALIZING_MARKS) and marks.isdisjoint(_UNSAVED)
     return is_marked and language in ("csharp", "gdscript")
+
+
+def _text_before(db: Database, definition: Definition) -> str:
+    place = definition.place
+    source = read_source(db, place.path)
+    return source.text[max(place.start - _PROPERTY_REACH, 0) : place.start] if source else ""
+
+
+def _saves_if_public(db: Database, field: Definition, owner: Definition) -> bool:
+    """Unity saves no property, and only the classes that derive from its own or ask for it."""
+    if isinstance(field, Variable) and field.is_property:
+        return False
+    if not isinstance(owner, Record) or set(owner.bases) - {"IDisposable"}:
+        return True
+    return _MAY_BE_SAVED.search(_text_before(db, owner)) is not None
 
 
 def has_choices(field: Stored) -> bool:

@@ -22,6 +22,7 @@ from shaderlint.analysis.evaluator.frames import (
 from shaderlint.analysis.evaluator.types import Type, numeric
 from shaderlint.analysis.evaluator.values import Evaluator
 from shaderlint.analysis.host import editors, subclasses
+from shaderlint.analysis.host.adjustments import as_adjusted
 from shaderlint.analysis.host.hidden_writes import HiddenWrites
 from shaderlint.analysis.host.inputs import reads_input
 from shaderlint.analysis.host.library import Library
@@ -310,6 +311,7 @@ class HostEvaluator(Evaluator):
                 return src.Given(lost, variable, path)
         if variable.owner and (reader := self.names.own_class(frame)):
             writes = subclasses.seen_by(self, reader, variable, writes)
+        writes = as_adjusted(self, variable, path, writes)
         sources = [initial, *writes] if initial else writes
         otherwise = partial(self.of_any_instance if path else self._given, variable, path)
         return src.Several(("writer", self.key(variable)), name, sources, otherwise, resets=True)

@@ -215,10 +215,12 @@ def _row_of(ev: HostEvaluator, call: Expr, node: ir.Launch | ir.Call) -> Dispatc
     elif isinstance(callee, ir.Member) and isinstance(callee.base, ir.Name):
         names += [callee.base.name] if receiver == UNKNOWN else []
     own = ev.calls.candidates(call)
+    # Overloads that cannot be told apart are the project's own all the same.
+    is_defined = any(ev.calls.with_body([each]) for each in own)
     for row in rows:
         if row.receiver and any(re.fullmatch(row.receiver, name) for name in names):
-            return None if own and ev.calls.definition(call) else row
-    if own and (ev.calls.definition(call) or isinstance(callee, ir.Member)):
+            return None if is_defined else row
+    if is_defined or (own and isinstance(callee, ir.Member)):
         return None
     untyped = receiver is not None and not receiver.record and not receiver.width
     if untyped and receiver and receiver.name and not DIALECTS[language].script:

@@ -106,6 +106,10 @@ class OutlinedFunction(Outlined, Function):
 
 class OutlinedVariable(Outlined, Variable):
     @property
+    def is_property(self) -> bool:  # type: ignore[override]
+        return self.item.is_property
+
+    @property
     def block(self) -> str:  # type: ignore[override]
         return self.level.context.block
 

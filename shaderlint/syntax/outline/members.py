@@ -140,5 +140,6 @@ def accessors(brackets: Brackets, name: str, at: int, opening: int) -> list[Item
         index = end + 1
     if stores:
         last = len(texts) - 1
-        items.append(Item("variable", name, at, (0, last), ((0, at), (closing + 1, last - 1))))
+        head = (0, at), (closing + 1, last - 1)
+        items.append(Item("variable", name, at, (0, last), head, is_property=True))
     return items

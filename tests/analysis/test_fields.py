@@ -1,0 +1,67 @@
+"""What a C# field or property holds when another method dispatches by it."""
+
+import pytest
+
+KERNEL = """#pragma kernel Fill
+RWStructuredBuffer<float> data; uint count;
+[numthreads(64, 1, 1)] void Fill(uint3 id : SV_DispatchThreadID) {
+    if (id.x < count) data[id.x] = 1;
+}
+"""
+HOST = """using UnityEngine; using UnityEngine.Rendering;
+%s {
+    ComputeShader s = Resources.Load<ComputeShader>("K");
+    %s
+    public void Run() { s.Dispatch(s.FindKernel("Fill"), %s, 1, 1); }
+}"""
+ROUNDS_DOWN = ["truncating-division"]
+
+
+def rules(project, members, count, head="class A : MonoBehaviour"):
+    files = {"Resources/K.compute": KERNEL, "A.cs": HOST % (head, members, count)}
+    return [rule for rule, _, _ in project(files).findings()]
+
+
+@pytest.mark.parametrize("member", ["int Groups;", "int Groups { get; set; }"])
+@pytest.mark.parametrize(
+    ("then", "expected"),
+    [
+        ("if (n % 64 != 0) Groups++;", []),
+        ("if (n % 64 > 0) { Groups = n / 64 + 1; }", []),
+        ("Groups += n % 64 == 0 ? 0 : 1;", []),
+        ("", ROUNDS_DOWN),
+    ],
+)
+def test_a_count_may_be_rounded_up_after_it_is_stored(project, member, then, expected):
+    members = f"{member} public void Size(int n) {{ Groups = n / 64; {then} }}"
+    assert rules(project, members, "Groups") == expected
+
+
+# Unity saves fields only, and only in its own or in [Serializable] classes.
+@pytest.mark.parametrize(
+    ("head", "member", "expected"),
+    [
+        ("class A : MonoBehaviour", "public int M { get; private set; }", []),
+        ("class A", "public int M;", []),
+        ("class A : System.IDisposable", "public int M;", []),
+        ("class A : MonoBehaviour", "public int M;", ROUNDS_DOWN),
+        ("[System.Serializable] public class A", "public int M;", ROUNDS_DOWN),
+        ("class A : MonoBehaviour", "[SerializeField] int M;", ROUNDS_DOWN),
+    ],
+)
+def test_only_what_the_editor_saves_is_an_input(project, head, member, expected):
+    assert rules(project, f"{member} void Start() {{ M = 8192; }}", "M / 64", head) == expected
+
+
+def test_overloads_that_share_an_api_name_are_no_dispatch(project):
+    members = """
+    void DispatchCompute(CommandBuffer cmd, int k, int w, int h = 1, int d = 1)
+        => DispatchCompute(cmd, s, k, w, h, d);
+    void DispatchCompute(CommandBuffer cmd, ComputeShader c, int k, int w, int h = 1, int d = 1) {
+        cmd.DispatchCompute(s, k, (w + 63) / 64, h, Mathf.Max(1, d));
+    }
+    void Flat(CommandBuffer cmd, int n) {
+        var k = s.FindKernel("Fill");
+        DispatchCompute(cmd, k, n, 1, 0);
+    }"""
+    assert rules(project, members, "4") == []

@@ -56,9 +56,9 @@ class Table:
     def outcome(self, number: int) -> tuple[int, bytes]:
         value = self._text[self._starts[2 * number + 1] : self._starts[2 * number + 2]]
         kind = self._kinds[number]
-        return (
-            (kind - _COMPRESSED, decompress(value)) if kind >= _COMPRESSED else (kind, bytes(value))
-        )
+        if kind >= _COMPRESSED:
+            return kind - _COMPRESSED, decompress(value)
+        return kind, bytes(value)
 
     def reads(self, number: int) -> Sequence[int]:
         return self._reads[self._read_starts[number] : self._read_starts[number + 1]]

@@ -309,3 +309,20 @@ def test_skipping_a_redundant_bind_does_not_launch_the_kernel_before(project, co
 
 def test_a_bind_that_is_a_real_choice_leaves_both_kernels(project):
     assert sizes(project, SKIPPING % f"if (isFancy) {REBIND}") == [[32], [32, 64]]
+
+
+def test_a_bind_that_is_made_once_keeps_its_own_count(project):
+    host = """
+    void f(VkCommandBuffer cmd, unsigned n, bool& first) {
+        vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, load("a.comp.spv"));
+        unsigned groups = (n + 31) / 32;
+        if (first) {
+            vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, load("b.comp.spv"));
+            groups = (n + 63) / 64;
+        }
+        vkCmdDispatch(cmd, groups, 1, 1);
+        first = false;
+    }"""
+    assert project({**SHADERS, "host.cpp": host}).findings(select=["SL401"]) == []
+    wrong = host.replace("(n + 63) / 64", "(n + 127) / 128")
+    assert len(project({"host.cpp": wrong}).findings(select=["SL401"])) == 1

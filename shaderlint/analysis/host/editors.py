@@ -32,9 +32,8 @@ def is_set_by_editor(db: Database, field: Stored) -> bool:
         return _UNREAL_PROPERTY.search(_text_before(db, field.found.definition)) is not None
     marks = {each.lstrip("@") for each in declarator.qualifiers}
     marks |= {attribute.name for attribute in declarator.attributes}
-    if "public" in marks and not _saves_if_public(
-        db, field.found.definition, field.owner.definition
-    ):
+    definition, owner = field.found.definition, field.owner.definition
+    if "public" in marks and not _saves_if_public(db, definition, owner):
         marks.remove("public")
     is_marked = not marks.isdisjoint(SERIALIZING_MARKS) and marks.isdisjoint(_UNSAVED)
     return is_marked and language in ("csharp", "gdscript")

@@ -148,13 +148,16 @@ class Binds(Reaching):
         return src.Assigned(call.at(node.arguments[row.pipeline]), ())
 
     def through(self, point: Point, variable: Variable, path: Path) -> src.Source | None:
-        """Where a bind is skipped as redundant, what was bound before is that same pipeline."""
-        step, frame = point
-        binding = [a for a in step.arms if any(self.inside(Point(a.body, frame), variable, path))]
-        if len(binding) == 1 and not binding[0].body.stops and not step.irregular:
-            if tests_own_record(self._ev, point):
-                return self.at_end(binding[0].body, frame, variable, path)
-        return super().through(point, variable, path)
+        """Where a bind is skipped as redundant, nothing before it can be another pipeline."""
+        source, (step, frame) = super().through(point, variable, path), point
+        if step.kind != "branch" or not isinstance(source, src.Branched):
+            return source
+        arms = [arm for arm in step.arms if not arm.body.stops or step.stops]
+        binds = [any(self.inside(Point(arm.body, frame), variable, path)) for arm in arms]
+        if binds.count(True) == 1 and tests_own_record(self._ev, point):
+            pairs = zip(source.arms, binds, strict=True)
+            source.arms = [(test, made if does else src.nothing) for (test, made), does in pairs]
+        return source
 
     def _is_own(self, call: Expr) -> bool:
         """A bare prototype of a free function is the API's own declaration."""

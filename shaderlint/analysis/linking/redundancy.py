@@ -27,9 +27,8 @@ def _with_flags(test: Step, frame: Frame) -> Iterator[Step]:
     yield test
     for word in filter(str.isidentifier, test.code.texts):
         for step in possible_writers(frame.flow, word):
-            if step.number < test.number and any(
-                w.kind == "declare" for w in writes_to(step, word)
-            ):
+            writes = writes_to(step, word) if step.number < test.number else ()
+            if any(write.kind == "declare" for write in writes):
                 yield step
 
 

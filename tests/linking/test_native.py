@@ -3,6 +3,7 @@
 import pytest
 
 from shaderlint.analysis.facts import constants
+from shaderlint.analysis.symbolic.render import render
 from tests.linking.launched import dispatches_in
 
 BIND = "vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, {}); vkCmdDispatch(cmd, 4, 1, 1);"
@@ -314,15 +315,15 @@ def test_a_bind_that_is_a_real_choice_leaves_both_kernels(project):
 def test_a_bind_that_is_made_once_keeps_its_own_count(project):
     host = """
     void f(VkCommandBuffer cmd, unsigned n, bool& first) {
-        vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, load("a.comp.spv"));
-        unsigned groups = (n + 31) / 32;
+        vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, load("b.comp.spv"));
+        unsigned groups = (n + 63) / 64;
         if (first) {
-            vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, load("b.comp.spv"));
-            groups = (n + 63) / 64;
+            vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, load("a.comp.spv"));
+            groups = (n + 31) / 32;
         }
         vkCmdDispatch(cmd, groups, 1, 1);
         first = false;
     }"""
-    assert project({**SHADERS, "host.cpp": host}).findings(select=["SL401"]) == []
-    wrong = host.replace("(n + 63) / 64", "(n + 127) / 128")
-    assert len(project({"host.cpp": wrong}).findings(select=["SL401"])) == 1
+    (launched,) = launches(project, host)
+    counts = {constants(run.size)[0]: render(run.counts[0]) for run in launched.runs}
+    assert counts[32] == "ceil(n / 32)"

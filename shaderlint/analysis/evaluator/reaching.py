@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator import sources as src
-from shaderlint.analysis.evaluator.flow import Step, earlier
+from shaderlint.analysis.evaluator.flow import Arm, Step, earlier
 from shaderlint.analysis.evaluator.frames import (
     WHOLE,
     Expr,
@@ -158,15 +158,16 @@ class Reaching:
             return self._lost(point, variable, path)
         if step.kind == "block":
             return self._remember(self.at_end(step, frame, variable, path), *key)
-        arms = [
-            (
-                partial(self._ev.conditions.test, arm, frame),
-                partial(self.at_end, arm.body, frame, variable, path),
-            )
-            for arm in step.arms
-            if not arm.body.stops or step.stops
-        ]
-        return self._remember(src.Branched(arms), *key)
+        arms = [arm for arm in step.arms if not arm.body.stops or step.stops]
+        tests = [partial(self._ev.conditions.test, arm, frame) for arm in arms]
+        ends = self.arm_ends(point, arms, variable, path)
+        return self._remember(src.Branched(list(zip(tests, ends, strict=True))), *key)
+
+    def arm_ends(
+        self, branch: Point, arms: list[Arm], variable: Variable, path: Path
+    ) -> list[src.Later]:
+        """The source at the end of each of a branch's arms that control comes out of."""
+        return [partial(self.at_end, arm.body, branch.frame, variable, path) for arm in arms]
 
     def at_end(self, block: Step, frame: Frame, variable: Variable, path: Path) -> src.Source:
         end = Point(Step("block", block, block.end + 1), frame)

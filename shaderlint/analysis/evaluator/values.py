@@ -470,7 +470,7 @@ class Evaluator(ABC):
                 return opaque("parts", parts, origin=expr.origin)
             # A class may convert to any number, as `integral_constant<int, 32>{}` does.
             is_zero = path or of.width or of.pointer or not of.name
-            return ZERO if is_zero else self.lost(expr, f"`{expr.text}`")
+            return ZERO if is_zero else self.unfollowed(expr, path)
         found = self.variables.value(made_part(self, expr, of, path))
         if found is None:
             return self.library_value(expr, path)

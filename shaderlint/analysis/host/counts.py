@@ -80,7 +80,7 @@ def _unpacked(ev: HostEvaluator, whole: Expr, packed: str) -> list[Term]:
         of = ev.types.of(whole)
         if of.record and not of.width and not ev.lookup.members(of.record, "x"):
             # It becomes a `dim3` through a conversion of its own.
-            return [ev.lost((whole, axis), f"`{whole.text}`") for axis in range(3)]
+            return [ev.unfollowed(whole, (axis,)) for axis in "xyz"]
         return [ev.converted(whole, (axis,), _DIM3) for axis in "xyz"]
     return [ev.value(whole, (axis,)) for axis in "xyz"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shaderlint.analysis.evaluator import sources as src
-from shaderlint.analysis.evaluator.flow import Step, flow_of
+from shaderlint.analysis.evaluator.flow import Arm, Step, flow_of
 from shaderlint.analysis.evaluator.frames import (
     Expr,
     Frame,
@@ -147,17 +147,15 @@ class Binds(Reaching):
                 return None
         return src.Assigned(call.at(node.arguments[row.pipeline]), ())
 
-    def through(self, point: Point, variable: Variable, path: Path) -> src.Source | None:
+    def arm_ends(
+        self, branch: Point, arms: list[Arm], variable: Variable, path: Path
+    ) -> list[src.Later]:
         """Where a bind is skipped as redundant, nothing before it can be another pipeline."""
-        source, (step, frame) = super().through(point, variable, path), point
-        if step.kind != "branch" or not isinstance(source, src.Branched):
-            return source
-        arms = [arm for arm in step.arms if not arm.body.stops or step.stops]
-        binds = [any(self.inside(Point(arm.body, frame), variable, path)) for arm in arms]
-        if binds.count(True) == 1 and tests_own_record(self._ev, point):
-            pairs = zip(source.arms, binds, strict=True)
-            source.arms = [(test, made if does else src.nothing) for (test, made), does in pairs]
-        return source
+        ends = super().arm_ends(branch, arms, variable, path)
+        binds = [any(self.inside(Point(arm.body, branch.frame), variable, path)) for arm in arms]
+        if binds.count(True) != 1 or not tests_own_record(self._ev, branch):
+            return ends
+        return [end if does else src.nothing for end, does in zip(ends, binds, strict=True)]
 
     def _is_own(self, call: Expr) -> bool:
         """A bare prototype of a free function is the API's own declaration."""

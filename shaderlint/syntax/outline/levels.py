@@ -58,15 +58,19 @@ class Level:
         self, name: str, words: frozenset[str], within: Within | None = None
     ) -> Iterator[Outlined]:
         """The definitions of a name. Only scopes whose text holds one of `words` are opened."""
-        contents = self._contents
-        for item in contents.by_name.get(name, ()):
+        for item in self._contents.by_name.get(name, ()):
             yield from (each for each in self._defined_by(item) if each.name == name)
-        leading = None
-        if within:
-            leading = {*contents.containers_holding(within.words), *contents.opening(within.owner)}
-        for item in contents.containers_holding(words) if leading is None or leading else ():
-            if (leading is None or item in leading) and (inside := self.inside(item)):
-                yield from inside.named(name, words, within)
+        for inside in filter(None, map(self.inside, self._worth_opening(words, within))):
+            yield from inside.named(name, words, within)
+
+    def _worth_opening(self, words: frozenset[str], within: Within | None) -> list[Item]:
+        contents = self._contents
+        if within is None:
+            return contents.containers_holding(words)
+        leading = {*contents.containers_holding(within.words), *contents.opening(within.owner)}
+        if not leading:
+            return []
+        return [item for item in contents.containers_holding(words) if item in leading]
 
     def holding(self, word: str, words: frozenset[str], heads: bool = False) -> Iterator[Outlined]:
         """The functions and variables with a token; with `heads`, outside any braces."""

@@ -33,7 +33,7 @@ def main() -> int:
 def command() -> None:
     """The program. A check's work is flushed by now, and taking it apart would only cost time."""
     status = main()
-    if gc.get_freeze_count() and not gc.isenabled():
+    if not gc.isenabled() and status not in (_INTERRUPTED, _PIPE_CLOSED):
         sys.stderr.flush()
         os._exit(status)
     sys.exit(status)

@@ -8,8 +8,9 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import MAGIC_NUMBER
+from importlib.util import MAGIC_NUMBER, cache_from_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class OwnModules:
         if not path or package.partition(".")[0] != __package__:
             return None
         source = f"{path[0]}{os.sep}{own}.py"
-        compiled = f"{path[0]}{os.sep}__pycache__{os.sep}{own}.{sys.implementation.cache_tag}.pyc"
+        compiled = f"{_bytecode_folder(path[0])}{os.sep}{own}.{sys.implementation.cache_tag}.pyc"
         try:
             heading = _heading(os.stat(source))
             with open(compiled, "rb", buffering=0) as file:
@@ -57,6 +58,11 @@ def take_short_way() -> None:
     """For the command's own process, not for a program that uses the library."""
     if not any(isinstance(finder, OwnModules) for finder in sys.meta_path):
         sys.meta_path.insert(0, OwnModules())
+
+
+@cache
+def _bytecode_folder(folder: str) -> str:
+    return os.path.dirname(cache_from_source(os.path.join(folder, "any.py")))
 
 
 def _heading(source: os.stat_result) -> bytes:

@@ -28,7 +28,9 @@ def found(source, name=NAME):
     return OwnModules().find_spec(name, [str(source.parent)])
 
 
-def test_a_module_is_the_one_that_python_would_load(source):
+@pytest.mark.parametrize("kept_apart", [False, True])
+def test_a_module_is_the_one_that_python_would_load(source, monkeypatch, kept_apart):
+    monkeypatch.setattr("sys.pycache_prefix", str(source.parent / "apart") if kept_apart else None)
     compiled(source)
 
     def loaded(spec):

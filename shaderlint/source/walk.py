@@ -127,7 +127,8 @@ def _walk_folder(
     pending = [(top, above)]
     while pending:
         folder, outer = pending.pop()
-        consulted.append(folder or "/")
+        inside = folder + "/"
+        consulted.append(inside)
         held, rules = memory.recall(folder) or (None, 0)
         ignores = _with_own_ignores(outer, folder, held)
         if held is None or rules != _fingerprint(ignores):
@@ -137,7 +138,6 @@ def _walk_folder(
                 refused[folder] = error.strerror or "cannot be listed"
                 continue
             memory.keep(folder, held, _fingerprint(ignores))
-        inside = folder + "/"
         if held.has_ignore_file:
             consulted.append(inside + ".gitignore")
         files.update([inside + name for name in held.files])

@@ -248,6 +248,18 @@ def test_a_listing_is_kept_until_something_behind_it_changes(project, settled, m
     assert project(change).findings(cache=True) == project.findings() != before
 
 
+def test_a_link_to_nothing_does_not_cost_the_listing(project, settled, monkeypatch, tmp_path):
+    target = tmp_path / "elsewhere.hlsl"
+    project({"a.hlsl": lone_kernel(2048)})
+    (project.root / "b.hlsl").symlink_to(target)
+    project.findings(cache=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(walk, "_walk_folder", None)
+        assert len(project.findings(cache=True)) == 1
+    target.write_text(lone_kernel(2048))
+    assert len(project.findings(cache=True)) == 2
+
+
 def test_a_question_about_every_kernel_is_answered_a_file_at_a_time(project, monkeypatch):
     """So that memory can be released in between."""
     helper = "__device__ int flat() { return threadIdx.y * blockDim.x + threadIdx.x; }\n"

@@ -50,7 +50,28 @@ def test_a_count_may_be_rounded_up_after_it_is_stored(project, member, then, exp
     ],
 )
 def test_only_what_the_editor_saves_is_an_input(project, head, member, expected):
-    assert rules(project, f"{member} void Start() {{ M = 8192; }}", "M / 64", head) == expected
+    start = "void Start() { if (Application.isEditor) M = 8192; }"
+    assert rules(project, f"{member} {start}", "M / 64", head) == expected
+
+
+MADE = "void Start() { if (T == null) T = new RenderTexture(%s, 1, 0); }"
+
+
+@pytest.mark.parametrize(
+    ("members", "extent", "expected"),
+    [
+        ("public int M; void Start() { M = 8192; }", "M", []),
+        ("public int M; void Start() { M = Screen.width; }", "M", ROUNDS_DOWN),
+        ("public int M; void Reset() { M = 8192; }", "M", ROUNDS_DOWN),
+        ("public int M; void Start() { M = Mathf.Max(M, 1); }", "M", ROUNDS_DOWN),
+        ("public int M = 100; void OnClick() { M = 8192; }", "M", ROUNDS_DOWN),
+        ("public RenderTexture T;" + MADE % 256, "T.width", []),
+        ("public RenderTexture T;" + MADE % "Screen.width", "T.width", ROUNDS_DOWN),
+        ("public RenderTexture T; void OnDisable() { T = null; }", "T.width", ROUNDS_DOWN),
+    ],
+)
+def test_a_public_field_that_code_fills_is_not_the_editors(project, members, extent, expected):
+    assert rules(project, members, f"{extent} / 64") == expected
 
 
 def test_overloads_that_share_an_api_name_are_no_dispatch(project):

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 
 from shaderlint.analysis.evaluator import sources as src
-from shaderlint.analysis.evaluator.frames import Stored, callee_name
+from shaderlint.analysis.evaluator.flow import Step
+from shaderlint.analysis.evaluator.frames import Expr, Stored, callee_name
 from shaderlint.analysis.evaluator.names import declarator_of
 from shaderlint.hosts.values import SERIALIZING_MARKS
 from shaderlint.languages.maths import ELEMENTWISE
@@ -21,6 +22,8 @@ _UNREAL_PROPERTY = re.compile(
 )
 _MAY_BE_SAVED = re.compile(r"\b(?:Serializable|partial)\b[^;{}]*$")
 _PROPERTY_REACH = 600
+_GIVES_DEFAULTS = "Reset"
+"""Unity calls it in the editor, which then changes what it set."""
 
 
 def is_set_by_editor(db: Database, field: Stored) -> bool:
@@ -61,12 +64,34 @@ def has_choices(field: Stored) -> bool:
 
 def is_rounded(field: Stored, writes: Sequence[src.Source]) -> bool:
     """Whether code puts the editor's value right, as in `size = ClosestPowerOfTwo(size)`."""
-    for write in writes:
-        nodes = list(write.value.node.walk()) if isinstance(write, src.Assigned) else []
-        if any(isinstance(n, (ir.Name, ir.Member)) and n.name == field.name for n in nodes):
-            if any(map(_may_round, nodes)):
-                return True
-    return False
+    return any(
+        _builds_on(value, field) and any(map(_may_round, value.node.walk()))
+        for value in _values(writes)
+    )
+
+
+def is_replaced(field: Stored, writes: Sequence[src.Source], is_number: bool) -> bool:
+    """Whether a field is shown in the editor only to be looked at, as the code fills it."""
+    declarator = declarator_of(field.found)
+    if declarator is None or declarator.value is not None:
+        return False
+    fresh = [value for value in _values(writes) if not _builds_on(value, field)]
+    if not is_number:
+        return any(value.text != "null" for value in fresh)
+    return any(value.frame.name != _GIVES_DEFAULTS and _always_runs(value.step) for value in fresh)
+
+
+def _values(writes: Sequence[src.Source]) -> list[Expr]:
+    return [write.value for write in writes if isinstance(write, src.Assigned)]
+
+
+def _builds_on(value: Expr, field: Stored) -> bool:
+    nodes = value.node.walk()
+    return any(isinstance(n, (ir.Name, ir.Member)) and n.name == field.name for n in nodes)
+
+
+def _always_runs(step: Step) -> bool:
+    return step.parent is None or step.parent.parent is None
 
 
 def _may_round(node: ir.Node) -> bool:

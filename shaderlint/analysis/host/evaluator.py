@@ -305,10 +305,14 @@ class HostEvaluator(Evaluator):
             return src.Given(self.lost(variable, f"`{name}`, which is not defined"), variable, path)
         initial = self.initialiser(variable, path)
         if self.is_set_by_editor(variable) and not self.types.declared(variable).record:
-            initial = self._given(variable, path)
-            if self.types.declared(variable).width and editors.is_rounded(variable, writes):
+            is_number = bool(self.types.declared(variable).width)
+            if is_number and editors.is_rounded(variable, writes):
                 lost = self.lost((variable, path), f"`{name}`, which code rounds")
                 return src.Given(lost, variable, path)
+            initial = self._given(variable, path)
+            if editors.is_replaced(variable, writes, is_number):
+                lost = self.lost((variable, path), f"`{name}`, before code sets it")
+                initial = src.Given(lost, variable, path)
         if variable.owner and (reader := self.names.own_class(frame)):
             writes = subclasses.seen_by(self, reader, variable, writes)
         writes = as_adjusted(self, variable, path, writes)

@@ -16,6 +16,7 @@ from shaderlint.analysis.evaluator.frames import (
 )
 from shaderlint.analysis.evaluator.types import UNKNOWN
 from shaderlint.analysis.host.call_parts import name_of_call
+from shaderlint.analysis.host.fixed_extents import may_be_fixed
 from shaderlint.analysis.host.unreal_counts import utility_value
 from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import Term, cast, const, unknown
@@ -76,6 +77,9 @@ class Library:
         term = self._ev.runtime(key, text, path, "int" if name in api.PARSES_INTEGER else "unknown")
         if not path and api.EXTENT_MEMBER.fullmatch(name):
             term = unknown(("host", self._ev.key(key)), text, "length", "int")
+            callee = node.callee if isinstance(node, ir.Call) else None
+            if isinstance(callee, ir.Member) and may_be_fixed(self._ev, call.at(callee.base), name):
+                term = self._ev.lost(key, f"`{text}`, which is set where the image is made", "int")
         elif node.arguments and all(isinstance(a, ir.Number) for a in node.arguments):
             term = self._ev.lost((key, path), f"the result of `{name}`")
         elif term.role == "input" and name not in api.PARSES_INTEGER and not path:

@@ -1,0 +1,36 @@
+"""An image's width is no run-time input where the project makes the image at a fixed size."""
+
+import pytest
+
+from tests.rules.count_snippets import alarms, opengl
+
+HOST = """#include <glad/glad.h>
+struct Description { unsigned width, height; };
+class Sky {
+    Handle table;
+    void make(Device& device, unsigned n) { %s }
+    void run() {
+        glUseProgram(loadProgram("work.comp"));
+        bind(table);
+        glDispatchCompute(table->get_width() / 64, 1, 1);
+    }
+};
+"""
+ROUNDS_DOWN = ["warning truncating-division"]
+
+
+@pytest.mark.parametrize(
+    ("making", "expected"),
+    [
+        ("table = device.create_image(128, 128, FORMAT);", []),
+        ("Description d = {128, 128}; table = device.create_image(d);", []),
+        ("Description d = {n, n}; table = device.create_image(d);", ROUNDS_DOWN),
+        ("table = device.create_image(n, n, 16, 16);", ROUNDS_DOWN),
+        ('table = device.load("sky.png", 1, 1);', ROUNDS_DOWN),
+        ("table = device.make(128, 128); if (n) table = device.make(n, n);", ROUNDS_DOWN),
+        ("", ROUNDS_DOWN),
+    ],
+)
+def test_only_an_image_of_a_run_time_size_may_leave_a_remainder(project, making, expected):
+    files = opengl("local_size_x = 64", "", "imageStore(picture, ivec2(id.xy), vec4(0));")
+    assert alarms(project, files | {"work.cpp": HOST % making}) == expected

@@ -79,5 +79,5 @@ def _row(launched: Launched) -> DispatchRow:
         dispatch.via,
         tuple(dict.fromkeys(links)),
         dispatch.indirect,
-        "" if runs else dispatch.unlinked or "no kernel can run there",
+        "" if runs else dispatch.unlinked or "the conditions on the way to it never hold",
     )

@@ -134,6 +134,7 @@ DISPATCH_CALLS = (
         counts=_XYZ,
     ),
     *_rows("dispatch", "webgpu", (1, 2, 3), counts=_XYZ, **_OLD_WEBGPU),
+    *_rows("dispatchIndirect dispatch_indirect", "webgpu", (2,), **_OLD_WEBGPU),
     *_rows("wgpuComputePassEncoderDispatchWorkgroups", "webgpu", (4,), counts=_AFTER_ONE),
     *_rows("dispatchWorkgroupsIndirect dispatch_workgroups_indirect", "webgpu", (2,)),
     *_rows("wgpuComputePassEncoderDispatchWorkgroupsIndirect", "webgpu", (3,)),

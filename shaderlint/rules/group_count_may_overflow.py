@@ -105,9 +105,9 @@ def _finding(dispatch: Dispatch, count: Term, growth: Growth, axis: int, title: 
         extent, each = reading.extent, reading.divisor.value
     most = int(growth.limit * each)
     example = ""
-    if growth.degree == 2:
+    if growth.is_product and growth.degree == 2:
         example = f" (at 2560×{most // 2560 + 1}, say)"
-    elif growth.degree == 3:
+    elif growth.is_product and growth.degree == 3:
         example = f" (at {int(most ** (1 / 3)) + 1}³, say)"
     return Finding(
         RULE,

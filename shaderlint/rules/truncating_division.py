@@ -174,6 +174,8 @@ def _shortfall(trial: Trial, axis: int) -> Shortfall | None:
     pointless_ceil = _ceils_an_integer(trial.count, reading)
     if not (short or pointless_ceil) or not trial.follows(reading):
         return None
+    if _counts_diagonals(trial, reading):
+        return None
     if any(left[case] >= (divisors[case] or 0) for case in short):
         return None  # a clamp, not a rounding
     image = trial.image_axis if isinstance(trial, Fit) else None
@@ -188,6 +190,14 @@ def _shortfall(trial: Trial, axis: int) -> Shortfall | None:
     if case is not None and misjudged and reading.extent.value is None:
         return trial, reading, axis, case
     return None
+
+
+def _counts_diagonals(trial: Trial, reading: Reading) -> bool:
+    """`(w + h + 62) / 64` rounds up `w + h - 1`, which is also a full convolution's length."""
+    extent = bare(reading.extent)
+    is_sum = extent.op == "+" and all(part.value is None for part in extent.args)
+    is_guarded = isinstance(trial, Fit) and any(tie.extent.guard for tie in trial.ties)
+    return is_sum and reading.padding == (trial.value(reading.divisor) or 0) - 2 and not is_guarded
 
 
 def _may_be_any_size(trial: Trial, reading: Reading) -> bool:

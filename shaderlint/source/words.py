@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from itertools import repeat
 
 from shaderlint.queries import Database, query
+from shaderlint.source.chevrons import SIGN_OF_SPACES, with_joined_chevrons
 from shaderlint.source.decoding import (
     ABSENT,
     BINARY,
@@ -176,6 +177,8 @@ class WordIndex:
         if is_minified(path, len(data), 0) and is_minified(path, len(data), data.count(b"\n")):
             return set()
         words = set(data.translate(_KEEP_WORDS).split())
+        if SIGN_OF_SPACES.encode() in data:
+            data = with_joined_chevrons(data.decode("latin-1")).encode("latin-1")
         if LAUNCH in data:
             words.add(LAUNCH)
             if b"<<<<<<< " in data and all(re.search(mark, data) for mark in _CONFLICT_MARKS):

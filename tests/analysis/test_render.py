@@ -3,6 +3,7 @@ import pytest
 from shaderlint.analysis.symbolic.division import readings
 from shaderlint.analysis.symbolic.render import render
 from shaderlint.analysis.symbolic.terms import apply, cast, const, named, unknown
+from tests.rules.count_snippets import cuda
 
 WIDTH = unknown("width", "width", "input", "int")
 TILE = unknown("tile", "tile", "input", "int")
@@ -60,3 +61,8 @@ def test_a_long_choice_gives_way_to_its_variable(other, text):
     writer = unknown("writer", "writer", "choice", "bool")
     chosen = op("select", writer, WIDTH, unknown(other, other, "input", "int"))
     assert render(named("side", chosen)) == text
+
+
+def test_a_variable_that_was_given_up_on_keeps_its_name(project):
+    files = cuda("size, 64", before="int size = n; while (more()) size = size * m + 1;")
+    assert [row.groups[0] for row in project(files).lint().dispatches] == ["size"]

@@ -301,3 +301,23 @@ def test_fixes(project, files, rule, unsafe, expected):
 def test_a_misspelt_kernel_gets_the_nearest_name(project):
     files = unity("8, 8, 1", "1, 1, 1", before='shader.FindKernel("Works");')
     assert only(project, files, "unknown-kernel").help == "did you mean Work?"
+
+
+@pytest.mark.parametrize(
+    ("count", "body", "expected"),
+    [
+        ("(n + m + 64 - 2) / 64", "out[i] = 0;", []),
+        ("(n + m + 64 - 2) / 64", "if (i < n + m) out[i] = 0;", ["warning truncating-division"]),
+        ("(n + m + 64 - 3) / 64", "out[i] = 0;", ["warning truncating-division"]),
+    ],
+)
+def test_a_sum_less_one_may_be_what_is_rounded_up(project, count, body, expected):
+    found = alarms(project, cuda(f"{count}, 64", body))
+    assert [alarm for alarm in found if "truncating" in alarm] == expected
+
+
+@pytest.mark.parametrize(("extent", "example"), [("n * m", "2560×1639"), ("(n / 4) * m", None)])
+def test_a_frame_is_named_only_where_its_area_is_the_extent(project, extent, example):
+    files = opengl("local_size_x = 64", "(count + 63) / 64, 1, 1", before=f"int count = {extent};")
+    message = only(project, files, "SL205").message
+    assert message.endswith(f"4,194,240 (at {example}, say)" if example else "4,194,240")

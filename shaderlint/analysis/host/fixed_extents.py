@@ -24,7 +24,7 @@ def may_be_fixed(ev: HostEvaluator, image: Expr, getter: str) -> bool:
     source: src.Source | None = ev.reaching.at(image, variable, ())
     while isinstance(source, (src.Passed, src.Altered)):
         source = source.previous()
-    sources = [source]
+    sources: list[src.Source | None] = [source]
     if isinstance(source, src.Initial) and isinstance(variable, Stored):
         sources = list(ev.field_writes(variable, ()))
     values = [each.value for each in sources if isinstance(each, src.Assigned)]

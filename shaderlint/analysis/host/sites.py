@@ -217,6 +217,8 @@ def _row_of(ev: HostEvaluator, call: Expr, node: ir.Launch | ir.Call) -> Dispatc
     own = ev.calls.candidates(call)
     # Overloads that cannot be told apart are the project's own all the same.
     is_defined = any(ev.calls.with_body([each]) for each in own)
+    if DIALECTS[language].script and isinstance(callee, ir.Name):
+        is_defined = is_defined or ev.calls.closure(call.at(callee)) is not None
     for row in rows:
         if row.receiver and any(re.fullmatch(row.receiver, name) for name in names):
             return None if is_defined else row

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import function_key
 from shaderlint.analysis.evaluator import sources as src
-from shaderlint.analysis.evaluator.frames import Expr, Frame, Local
+from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Stored, Variable
+from shaderlint.analysis.evaluator.writes import possible_writers, writes_to
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.sites import Site, is_numba_kernel
 from shaderlint.analysis.linking.links import Link, Linking
@@ -36,12 +38,15 @@ def link_function(ev: HostEvaluator, site: Site) -> Linking:
     if callee is None:
         return Linking(unlinked="the launch names no kernel")
     search = _Search(ev)
+    names = list(islice(search.names(callee, (), 0), MAX_ALTERNATIVES + 1))
+    if search.has_table and len(names) > MAX_ALTERNATIVES:
+        return Linking(unlinked=f"`{callee.text}` may be any of too many kernels")
     links = [
-        link
-        for name, conditions in list(search.names(callee, (), 0))[:MAX_ALTERNATIVES]
-        if (link := _link(ev, site, name, conditions))
+        link._replace(guess=link.guess or (search.has_table and len(names) > 1))
+        for name, conditions in names[:MAX_ALTERNATIVES]
+        for link in _links(ev, site, name, conditions)
     ]
-    why = "" if links else f"no kernel named `{callee.text}` was found"
+    why = "" if links else f"`{callee.text}` could not be followed to a kernel in the project"
     return Linking(tuple(links), why, search.needs_caller)
 
 
@@ -52,12 +57,22 @@ def _is_kernel(found: Found) -> bool:
     )
 
 
+def _kernels_named(ev: HostEvaluator, name: Expr) -> list[Found]:
+    """A file for the host's compiler declares a kernel without its qualifier."""
+    named = [each for each in ev.calls.functions(name) if isinstance(each.definition, Function)]
+    bodies = (each if _is_kernel(each) else ev.calls.with_body([each]) for each in named)
+    return [each for each in named if _is_kernel(each)] or [
+        b for b in bodies if b and _is_kernel(b)
+    ]
+
+
 class _Search:
     """Follows a function pointer back to the names that it may hold."""
 
     def __init__(self, evaluator: HostEvaluator) -> None:
         self._ev = evaluator
         self.needs_caller = False
+        self.has_table = False
 
     def names(self, expr: Expr, held: tuple[Term, ...], depth: int) -> Iterator[Named]:
         ev, node = self._ev, expr.node
@@ -72,13 +87,28 @@ class _Search:
                     yield from self.names(expr.at(arm), (*held, *conjuncts(holds)), depth + 1)
         elif isinstance(node, ir.Call) and getattr(node.callee, "name", "") in _NAMES_KERNEL:
             yield from self.names(expr.at(node.arguments[0]), held, depth + 1)
-        elif isinstance(node, (ir.Name, ir.Member)) and any(
-            map(_is_kernel, ev.calls.functions(expr))
-        ):
+        elif isinstance(node, (ir.Name, ir.Member)) and _kernels_named(ev, expr):
             yield expr, held
+        elif isinstance(node, ir.Index) and len(node.indices) == 1:
+            for element in self._elements(expr.at(node.base), expr.at(node.indices[0])):
+                yield from self.names(element, held, depth + 1)
         elif isinstance(node, ir.Name):
             variable = ev.names.variable(expr)
             yield from self._of_source(ev.source(expr, variable, ()), held, depth + 1)
+
+    def _elements(self, table: Expr, index: Expr) -> list[Expr]:
+        """What an index may pick from a table that is written out and never changed."""
+        ev = self._ev
+        variable = ev.names.variable(table) if isinstance(table.node, ir.Name) else None
+        declaration = ev.declaration(variable) if variable else None
+        listed = getattr(declaration.node, "value", None) if declaration else None
+        if variable is None or declaration is None or not isinstance(listed, ir.Construct):
+            return []
+        if _is_written(ev, table, variable):
+            return []
+        elements, at = [declaration.at(each) for each in listed.arguments], ev.value(index).integer
+        self.has_table |= at is None
+        return elements if at is None else elements[at : at + 1]
 
     def _of_source(
         self, source: src.Source | None, held: tuple[Term, ...], depth: int
@@ -100,24 +130,42 @@ class _Search:
                 yield from self._of_source(self._ev.initial(source), held, depth + 1)
 
 
-def _link(ev: HostEvaluator, site: Site, name: Expr, conditions: tuple[Term, ...]) -> Link | None:
+def _is_written(ev: HostEvaluator, table: Expr, variable: Variable) -> bool:
+    if isinstance(variable, Stored):
+        return bool(ev.mentions.written(variable, table.frame.unit))
+    steps = possible_writers(variable.frame.flow, variable.name)
+    return any(write.kind == "assign" for s in steps for write in writes_to(s, variable.name))
+
+
+def _links(
+    ev: HostEvaluator, site: Site, name: Expr, conditions: tuple[Term, ...]
+) -> Iterator[Link]:
+    """One for each overload that the arguments do not rule out."""
     node = site.call.node
     assert isinstance(node, (ir.Launch, ir.Call))
-    first = 0 if site.row is CHEVRONS else site.row.arguments
-    kernels = [found for found in ev.calls.functions(name) if _is_kernel(found)]
-    call = site.call.at(ir.Launch(node.first, node.last, name.node, (), node.arguments[first:], 0))
-    if first is not None:
+    kernels, arguments = _kernels_named(ev, name), _given(site)
+    call = site.call.at(ir.Launch(node.first, node.last, name.node, (), arguments or (), 0))
+    if arguments is not None:
         kernels = ev.calls.best(call, kernels) or kernels
-    found = ev.calls.with_body(kernels)
-    if found is None:
-        return None
-    frame = ev.calls.enter_as(call if first is not None else name, found)
-    if frame is not None:
-        frame.templates.clear()
-        given = getattr(name.node, "type_arguments", ())
-        ev.calls.bind_templates(frame, [name.at(argument) for argument in given])
-    argument = partial(_argument, ev, frame)
-    return Link(function_key(found), "named at the launch", conditions, argument=argument)
+    sole = ev.calls.with_body(kernels)
+    overloads = [sole] if sole else [ev.calls.with_body([each]) for each in kernels]
+    bodies = list(dict.fromkeys(filter(None, overloads)))
+    for found in bodies:
+        frame = ev.calls.enter_as(name if arguments is None else call, found)
+        if frame is not None:
+            frame.templates.clear()
+            given = getattr(name.node, "type_arguments", ())
+            ev.calls.bind_templates(frame, [name.at(argument) for argument in given])
+        argument = partial(_argument, ev, frame)
+        yield Link(
+            function_key(found), "named at the launch", conditions, len(bodies) > 1, argument
+        )
+
+
+def _given(site: Site) -> tuple[ir.Node, ...] | None:
+    node, first = site.call.node, 0 if site.row is CHEVRONS else site.row.arguments
+    assert isinstance(node, (ir.Launch, ir.Call))
+    return None if first is None else node.arguments[first:]
 
 
 def _argument(ev: HostEvaluator, frame: Frame | None, wanted: Wanted) -> Term | None:

@@ -16,6 +16,8 @@ _IDS = {
     for name, bits in (("local", LOCAL), ("group", GROUP), ("size", SIZE), ("count", COUNT))
     for axis, bit in zip(AXES, bits, strict=True)
 }
+_AROUND_LOST = ("involved", "carried")
+"""The evaluator's own names for a variable that it gave up on."""
 _DEEPEST = 6
 _LONGEST = 80
 _LONGEST_INSIDES = 32
@@ -67,6 +69,9 @@ def _text(term: Term, depth: int) -> tuple[str, int]:
         return _variable(term, depth)
     if op == "cast":
         return _text(args[0], depth)
+    if op == "opaque" and term.data in _AROUND_LOST:
+        if lost := next((arg for arg in args if arg.role == "lost"), None):
+            return _text(lost, depth)
     if depth > _DEEPEST:
         return "…", _ATOM
     if rounded := _round_up(term, depth):

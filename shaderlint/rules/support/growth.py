@@ -24,6 +24,8 @@ class Growth(NamedTuple):
     """A value of every extent at once that passes the limit: the least, if that was asked for."""
     degree: int
     """How many extents are multiplied: 2 for an area."""
+    is_product: bool
+    """Whether what is divided is that product itself, and no part or multiple of it."""
 
 
 def grow(way: Way, limit: int, dispatch: Dispatch, exact: bool = False) -> Growth | None:
@@ -47,7 +49,8 @@ def grow(way: Way, limit: int, dispatch: Dispatch, exact: bool = False) -> Growt
         return None
     whole = next((reading.extent for reading in readings(term) if reading.divides), term)
     small, large = (spread(sample(whole), len(_SIDES))[probe] or 1 for probe in _PROBES)
-    return Growth(limit, first, max(round(math.log2(max(large / small, 1))), 1))
+    degree = max(round(math.log2(max(large / small, 1))), 1)
+    return Growth(limit, first, degree, large == _SIDES[_PROBES[1]] ** degree)
 
 
 def _least(term: Term, limit: int, within: int, over: int) -> int:

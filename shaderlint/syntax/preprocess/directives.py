@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from shaderlint.lazy import lazy, lazy_pattern
 from shaderlint.queries import Database, query
+from shaderlint.source.chevrons import with_joined_chevrons
 from shaderlint.source.files import read_source
 from shaderlint.source.place import Place
 from shaderlint.syntax.preprocess.lexer import SPLICE, lexer, split
@@ -57,7 +58,7 @@ class Scan:
         self, path: str, text: str, language: str, origins: tuple[tuple[int, str, int], ...] = ()
     ) -> None:
         self.path = path
-        self.text = text
+        self.text = with_joined_chevrons(text)
         self.lexer = lexer(language == "csharp")
         self._origins = origins
         self.directives = list(self._find_directives())

@@ -85,7 +85,9 @@ class Macro:
             return True
         if not self.text.startswith("(") or not ASSERTION.search(self.name):
             return False
-        return self.is_assert or MORE_THAN_AN_ASSERTION.isdisjoint(self.shape.body)
+        parameters, _, body, _ = self.shape
+        runs_argument = body[1:2] == [";"] and body[0] in (parameters or ())
+        return self.is_assert or (MORE_THAN_AN_ASSERTION.isdisjoint(body) and not runs_argument)
 
 
 ABSENT = Macro("", "", None)

@@ -1,0 +1,99 @@
+"""The ways in which C++ names the kernel of a launch."""
+
+import pytest
+
+from tests.rules.count_snippets import alarms
+
+KERNEL = """__global__ void %s(%s* v, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) v[i] *= 2;
+}
+"""
+TWICE = KERNEL % ("twice", "float")
+HALF = "(n + 511) / 512, 256"
+
+
+def host(body, head=TWICE):
+    return f"{head}\nvoid run(float* v, int n, int k, void** args) {{\n    {body}\n}}\n"
+
+
+def launched(project, files):
+    report = project(files).lint()
+    return [[(link.entry, link.guess) for link in row.kernels] for row in report.dispatches]
+
+
+@pytest.mark.parametrize(
+    ("head", "launch"),
+    [
+        ("", f"twice << <{HALF} >> > (v, n);"),
+        ("", f"twice << < {HALF} >> >(v, n);"),
+        ("", f"twice < < <{HALF} > > > (v, n);"),
+        ("#define ON(grid, block) << <grid, block >> >", f"twice ON({HALF})(v, n);"),
+        (
+            "#define CHECKED(call, debug) call; if (debug) cudaDeviceSynchronize();",
+            f"twice<<<{HALF}>>>(v, n)\n    CHECKED(, k)\n    int after = 0;",
+        ),
+    ],
+)
+def test_a_launch_is_seen_however_it_is_laid_out(project, head, launch):
+    assert alarms(project, {"a.cu": host(launch, TWICE + head)}) == ["error divisor-mismatch"]
+
+
+def test_a_fix_keeps_the_spaces(project):
+    [finding] = project({"a.cu": host("twice << <n / 256, 256 >> > (v, n);")}).lint().findings
+    text = (project.root / "a.cu").read_text()
+    assert text[finding.place.start : finding.place.end].startswith("<< <n / 256, 256")
+
+
+def test_a_templates_shift_operator_is_no_launch(project):
+    head = f"""{TWICE}
+template <class T> struct Box {{
+    friend Stream& operator<< <T>(Stream&, const Box&);
+    static const int SIZE = 256;
+}};"""
+    files = {"a.cu": host("twice<<<(n + 511) / 512, Box<int>::SIZE>>>(v, n);", head)}
+    assert alarms(project, files) == ["error divisor-mismatch"]
+
+
+def test_the_hosts_compiler_may_see_a_plain_prototype(project):
+    launch = f"cudaLaunchKernel((void*)twice, {HALF}, args, 0, 0);"
+    files = {"k.cu": TWICE, "a.cpp": host(launch, "void twice(float* v, int n);")}
+    assert launched(project, files) == [[("twice", False)]]
+
+
+@pytest.mark.parametrize(
+    ("then", "index", "expected"),
+    [
+        ("", "k", [("twice", True), ("thrice", True)]),
+        ("", "1", [("thrice", False)]),
+        ("table[1] = pick();", "1", []),
+    ],
+)
+def test_a_table_of_kernels_is_followed(project, then, index, expected):
+    body = f"""void* table[] = {{(void*)twice, (void*)thrice}}; {then}
+    cudaLaunchKernel(table[{index}], {HALF}, args, 0, 0);"""
+    files = {"a.cu": host(body, TWICE + KERNEL % ("thrice", "float"))}
+    assert launched(project, files) == [expected]
+
+
+def test_overloads_that_cannot_be_told_apart_are_guesses(project):
+    head = TWICE + KERNEL % ("twice", "int")
+    files = {"a.cu": host(f"twice<<<{HALF}>>>(unseen(), n);", head)}
+    assert launched(project, files) == [[("twice", True)] * 2]
+    assert [alarm.split()[1] for alarm in alarms(project, files)] == ["divisor-mismatch"]
+
+
+def test_a_scripts_own_function_is_no_dispatch(project):
+    script = """export function demo(queue) {
+  function dispatchWorkgroups(across, down) { queue.push(across * down); }
+  return () => dispatchWorkgroups(4, 2);
+}"""
+    assert launched(project, {"a.js": script}) == []
+
+
+def test_an_old_wgpu_indirect_dispatch_is_listed(project):
+    program = """fn run(encoder: &mut wgpu::CommandEncoder, args: &wgpu::Buffer) {
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None });
+    pass.dispatch_indirect(args, 0);
+}"""
+    assert [row.indirect for row in project({"main.rs": program}).lint().dispatches] == [True]

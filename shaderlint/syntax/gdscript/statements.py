@@ -13,6 +13,7 @@ from shaderlint.syntax.plain import PlainFunction
 from shaderlint.syntax.script.emitter import Emitter
 from shaderlint.syntax.script.outline import place_of_token
 from shaderlint.syntax.script.tokens import MAX_NESTING
+from shaderlint.syntax.script.unknowns import declared_unknown, unknown_test
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +101,23 @@ class Reader:
             name, self.scope, self.tokens.path, place, head, lambda: self.block(colon + 1, end)
         )
 
+    def named_getter(self, name: int, method: int) -> Function:
+        """What `get = method` stands for."""
+        head, body = self.emitter(), self.emitter()
+        head.imply(name, "(", ")")
+        body.imply(method, "return")
+        body.emit(method)
+        body.imply(method, "(", ")")
+        return PlainFunction(
+            self.tokens.texts[name],
+            self.scope,
+            self.tokens.path,
+            place_of_token(self.tokens, name),
+            lambda: head.code("signature"),
+            lambda: Block([body.code()]),
+            is_property=True,
+        )
+
     def block(self, index: int, limit: int) -> Block:
         if self.depth > MAX_NESTING and index < limit:
             rest = self.emitter()
@@ -170,13 +188,19 @@ class Reader:
             first = min(colon + 1, line_end)
             end = tokens.suite_end(first, limit, tokens.indents.get(index, 0))
             if colon < line_end:
-                cases.append(Case(self._labels(index, colon), self.block(first, end)))
+                names = [at + 1 for at in range(index, colon) if tokens.kinds[at] == "var"]
+                bound = [declared_unknown(tokens, name) for name in names]
+                body = Block([*bound, *self.block(first, end).statements])
+                cases.append(Case(self._labels(index, colon), body))
             index = end
         return cases
 
     def _labels(self, index: int, colon: int) -> list[Code]:
-        if not {"_", "var", "when", "[", "{"}.isdisjoint(self.tokens.texts[index:colon]):
+        pattern = self.tokens.texts[index:colon]
+        if pattern == ["_"] or pattern[:-1] == ["var"]:
             return []
+        if not {"_", "var", "when", "[", "{"}.isdisjoint(pattern):
+            return [unknown_test(self.tokens, index)]
         labels = []
         while index < colon:
             comma = self.tokens.find(",", index, colon)

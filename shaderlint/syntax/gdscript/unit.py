@@ -156,9 +156,12 @@ class _Class:
         return end
 
     def _accessors(self, name: int, index: int, limit: int) -> bool:
-        """Defines a property's setter and getter, and says whether it has a getter's body."""
+        """Defines a property's setter and getter, and says whether it has a getter."""
         tokens, has_getter = self._tokens, False
         while index < limit:
+            if tokens.texts[index : index + 2] == ["get", "="]:
+                self._outline.define(self._reader.named_getter(name, index + 2), index, index + 2)
+                has_getter = True
             colon = tokens.skip(index + 1) if tokens.kinds[index + 1] == "(" else index + 1
             if tokens.texts[index] not in ("get", "set") or tokens.kinds[colon] != ":":
                 index = tokens.skip(index)

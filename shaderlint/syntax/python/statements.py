@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from shaderlint.classes import dataclass, replace
 from shaderlint.syntax import ir
@@ -12,11 +12,12 @@ from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switc
 from shaderlint.syntax.definitions import Function
 from shaderlint.syntax.lalr import too_deep
 from shaderlint.syntax.plain import PlainFunction
-from shaderlint.syntax.python.expressions import Lowering, Span, decorator_names
+from shaderlint.syntax.python.expressions import Lowering, Span, decorator_names, stored_names
 from shaderlint.syntax.python.lexer import PythonTokens
 from shaderlint.syntax.python.parsing import Located, Offsets
-from shaderlint.syntax.script.outline import place_of_token, unparsed
+from shaderlint.syntax.script.outline import place_of_token
 from shaderlint.syntax.script.tokens import MAX_NESTING
+from shaderlint.syntax.script.unknowns import assigned_unknown, unknown_test, unparsed
 from shaderlint.syntax.text_tokens import PlainCode
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
@@ -182,6 +183,7 @@ class Reader:
         return PlainCode(self.tokens, (name - 1, name), lambda _: declare, functions)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, depth: int) -> Statement:
+        after: list[Statement] = []
         if isinstance(node, ast.While):
             loop = Loop(self.block(node.body, depth), condition=self._expression(node.test))
         else:
@@ -194,7 +196,14 @@ class Reader:
             extent = self.extent(target)[0], self.extent(collection)[1]
             each = self.code(extent, (target, collection), declare)
             loop = Loop(self.block(node.body, depth), each=each)
-        return Block([loop, If(None, self.block(node.orelse, depth))]) if node.orelse else loop
+            # The loop's variables outlive it.
+            after += (self._overwritten(name, name.id) for name in stored_names(target))
+        if node.orelse:
+            after.append(If(None, self.block(node.orelse, depth)))
+        return Block([loop, *after]) if after else loop
+
+    def _overwritten(self, where: Located, name: str) -> Code:
+        return assigned_unknown(self.tokens, self.extent(where)[0], name)
 
     def _with(self, item: ast.withitem) -> Code:
         value, target = item.context_expr, item.optional_vars
@@ -210,20 +219,45 @@ class Reader:
         )
 
     def _try(self, node: ast.Try | ast.TryStar, depth: int) -> Statement:
-        return Block(
-            [
-                *self.block([*node.body, *node.orelse], depth).statements,
-                *(If(None, self.block(handler.body, depth)) for handler in node.handlers),
-                *self.block(node.finalbody, depth).statements,
-            ]
-        )
+        handlers = [self._handler(handler, depth) for handler in node.handlers]
+        outcomes: Sequence[Statement] = [If(None, handler) for handler in handlers]
+        if node.orelse:
+            outcomes = _one_of([*handlers, self.block(node.orelse, depth)]).statements
+        body, final = self.block(node.body, depth), self.block(node.finalbody, depth)
+        return Block([*body.statements, *outcomes, *final.statements])
+
+    def _handler(self, node: ast.ExceptHandler, depth: int) -> Block:
+        caught = [self._overwritten(node.type, node.name)] if node.type and node.name else []
+        return Block([*caught, *self.block(node.body, depth).statements])
 
     def _case(self, case: ast.match_case, depth: int) -> Case:
-        options = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+        pattern = case.pattern
+        options = pattern.patterns if isinstance(pattern, ast.MatchOr) else [pattern]
         values = [option.value for option in options if isinstance(option, ast.MatchValue)]
-        plain = case.guard is None and len(values) == len(options)
-        labels = [self._expression(value) for value in values] if plain else []
-        return Case(labels, self.block(case.body, depth))
+        if case.guard is None and len(values) == len(options):
+            labels = [self._expression(value) for value in values]
+        elif case.guard is None and isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
+            labels = []
+        else:
+            labels = [unknown_test(self.tokens, self.extent(pattern)[0])]
+        captures = [self._overwritten(where, name) for where, name in _captures(pattern)]
+        return Case(labels, Block([*captures, *self.block(case.body, depth).statements]))
+
+
+def _captures(pattern: ast.pattern) -> Iterator[tuple[ast.pattern, str]]:
+    for node in ast.walk(pattern):
+        if isinstance(node, (ast.MatchAs, ast.MatchStar)) and node.name:
+            yield node, node.name
+        elif isinstance(node, ast.MatchMapping) and node.rest:
+            yield node, node.rest
+
+
+def _one_of(blocks: Sequence[Block]) -> Block:
+    """Runs exactly one. Halving keeps the tree shallow."""
+    if len(blocks) == 1:
+        return blocks[0]
+    middle = len(blocks) // 2
+    return Block([If(None, _one_of(blocks[:middle]), _one_of(blocks[middle:]))])
 
 
 def _lambdas(roots: Iterable[ast.AST | None]) -> list[ast.Lambda]:

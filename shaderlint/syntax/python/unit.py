@@ -22,7 +22,8 @@ from shaderlint.syntax.python.expressions import Lowering, last_name, stored_nam
 from shaderlint.syntax.python.lexer import PythonTokens
 from shaderlint.syntax.python.parsing import Offsets, chunks
 from shaderlint.syntax.python.statements import Def, Reader
-from shaderlint.syntax.script.outline import Outline, ScriptUnit, place_of_token, unparsed
+from shaderlint.syntax.script.outline import Outline, ScriptUnit, place_of_token
+from shaderlint.syntax.script.unknowns import unparsed
 from shaderlint.syntax.text_tokens import PlainCode
 
 _ENUMS = frozenset({"Enum", "IntEnum", "IntFlag", "Flag", "StrEnum"})

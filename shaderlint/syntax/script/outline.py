@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 
 from shaderlint.source.place import Place
-from shaderlint.syntax.code import Block, Code
+from shaderlint.syntax.code import Block
 from shaderlint.syntax.definitions import Definition, Function, Import, Variable
-from shaderlint.syntax.ir import Signature, Unparsed
+from shaderlint.syntax.ir import Signature
 from shaderlint.syntax.plain import PlainFunction, PlainUnit
 from shaderlint.syntax.text_tokens import PlainCode, TextTokens
 
@@ -82,10 +82,6 @@ class Outline:
         )
         unit.wildcard_imports = self.wildcard_imports
         return unit
-
-
-def unparsed(code: Code) -> Unparsed:
-    return Unparsed(0, max(len(code.texts) - 1, 0))
 
 
 def place_of_token(tokens: TextTokens, index: int) -> Callable[[], Place]:

@@ -25,8 +25,11 @@ def read(source):
         ("s = 'a%d' 'b' % n", "s = ('a%db' % n)"),
         ("f'{{ {n // 2} }} {x:.1f}'", "Template('{', ' ', (n // 2), ' }', ' ', Opaque(x))"),
         ("[f(i) for i in v]", "Opaque(i = Opaque(v), f(i))"),
-        ("for i in range(0, n, 2): f(i)", "loop let i = range(0, n, 2) {f(i)}"),
-        ("for k, v in d: pass", "loop let k = Opaque(d), v = Opaque() {}"),
+        ("for i in range(0, n, 2): f(i)", "{loop let i = range(0, n, 2) {f(i)}; i = Opaque()}"),
+        (
+            "for k, v in d: pass",
+            "{loop let k = Opaque(d), v = Opaque() {}; k = Opaque(); v = Opaque()}",
+        ),
         ("with open(p) as f: s = f.read()", "{f = open(p); s = f.read()}"),
         ("try: a()\nexcept E: b()\nfinally: c()", "{a(); if ? {b()}; c()}"),
         ("if a: f()\nelif b: g()", "if a {f()} else {if b {g()}}"),

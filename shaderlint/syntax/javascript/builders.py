@@ -38,6 +38,8 @@ class _JavaScript(Builders):
         literal = context.texts[token]
         if literal.endswith("n"):
             return ir.Number(first, last, number_value(literal[:-1]), "long")
+        if literal[0] == "0" and literal.isdigit() and max(literal) < "8":
+            literal = "0o" + literal
         return ir.Number(first, last, float(number_value(literal)), "double")
 
     @staticmethod
@@ -122,7 +124,7 @@ class _JavaScript(Builders):
         keyword: int,
         more: tuple[int, ...],
         *parts: _Declared,
-    ) -> ir.Node:
+    ) -> ir.Declare:
         written = qualifiers(context, (keyword, *more))
         declarators: list[ir.Declarator] = []
         for pattern, kind, value in parts:
@@ -135,6 +137,19 @@ class _JavaScript(Builders):
                     ir.Declarator(name.first, end, name.name, name.first, declared, part, written)
                 )
         return ir.Declare(first, last, tuple(declarators), written)
+
+    @staticmethod
+    def assign_hoisted(
+        context: Context, first: int, last: int, keyword: int, *parts: _Declared
+    ) -> ir.Node:
+        assignments = tuple(
+            ir.Assign(
+                each.first, each.last, "", ir.Name(each.first, each.first, each.name), each.value
+            )
+            for each in _JavaScript.declare(context, first, last, keyword, (), *parts).declarators
+            if each.value
+        )
+        return assignments[0] if len(assignments) == 1 else ir.Opaque(first, last, assignments)
 
     @staticmethod
     def each_element(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 
 from shaderlint.classes import NamedTuple, dataclass, replace
 from shaderlint.spaced import words
@@ -22,6 +23,9 @@ _MODIFIERS = words(
 _KEYS = frozenset({"STRING", "NUMBER", "[", "*"})
 _MAX_MODIFIERS = 16
 """A run that leads nowhere is read again from each of its words."""
+
+Body = Callable[[Collection[str]], Block]
+"""Makes a function's statements, given the words in its parameter list."""
 
 
 class _Parameter(NamedTuple):
@@ -56,7 +60,7 @@ class Class(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Reader:
     tokens: JavaScriptTokens
-    split: Callable[[Reader, int, int], Block]
+    split: Callable[[Reader, int, int, Collection[str]], Block]
     scope: tuple[str, ...] = ()
 
     def modifiers(self, index: int) -> tuple[list[int], int]:
@@ -84,9 +88,9 @@ class Reader:
                 index = self.tokens.skip(index)
         return index
 
-    def braced_body(self, brace: int, limit: int) -> tuple[int, Callable[[], Block]]:
+    def braced_body(self, brace: int, limit: int) -> tuple[int, Body]:
         closer = self.tokens.partners.get(brace, limit)
-        return min(closer + 1, limit), lambda: self.split(self, brace + 1, closer)
+        return min(closer + 1, limit), partial(self.split, self, brace + 1, closer)
 
     def declared_function(self, start: int, limit: int) -> tuple[Function | None, int, int]:
         """`async function* name(…) {…}`, its name's token, and its end. None with no body."""
@@ -127,7 +131,7 @@ class Reader:
         name: str,
         name_token: int,
         opener: int,
-        statements: Callable[[], Block],
+        statements: Body,
         modifiers: Sequence[int] = (),
     ) -> Function:
         """`opener` is the parenthesis before the parameters, or an arrow's only parameter."""
@@ -135,7 +139,8 @@ class Reader:
 
         def body() -> Block:
             prologue = [self._prologue(parameter) for parameter in self._parameters(opener)]
-            return Block([*filter(None, prologue), *statements().statements])
+            own = statements(frozenset(tokens.texts[opener : tokens.skip(opener)]))
+            return Block([*filter(None, prologue), *own.statements])
 
         return PlainFunction(
             name,
@@ -147,7 +152,7 @@ class Reader:
             any(tokens.texts[modifier] == "get" for modifier in modifiers),
         )
 
-    def _parameters(self, opener: int) -> Iterator[_Parameter]:
+    def _parameters(self, opener: int, depth: int = 0) -> Iterator[_Parameter]:
         tokens = self.tokens
         if tokens.kinds[opener] != "(":
             yield _Parameter((), opener, tokens.texts[opener])
@@ -163,7 +168,7 @@ class Reader:
                 yield _Parameter(modifiers, target, f"<argument {target - opener}>")
             elif tokens.texts[target] != "this":
                 yield _Parameter(modifiers, target, tokens.texts[target])
-            index = Skimmer(self).typed_value(tokens.skip(target), closer)
+            index = Skimmer(self, depth).typed_value(tokens.skip(target), closer)
             while index < closer and tokens.kinds[index] != ",":
                 index = tokens.skip(index)
             index += 1
@@ -241,11 +246,12 @@ class Reader:
             head = Skimmer(self)
             head.imply(key, "(", ")")
             code = head.code("signature")
-            return PlainFunction("", self.scope, tokens.path, place, lambda: code, body), end
+            run = partial(body, ())
+            return PlainFunction("", self.scope, tokens.path, place, lambda: code, run), end
         if kinds[after + (kinds[after] == "?")] in ("(", "<"):
             if tokens.texts[key] != "constructor":
                 return self.method(modifiers, key, limit)
-            for parameter in self._parameters(after):
+            for parameter in self._parameters(after, depth):
                 if self._is_property(parameter):
                     field = self._field(parameter.modifiers, parameter.target, depth)
                     field.typed_value(parameter.target + 1, parameter.target)

@@ -34,7 +34,7 @@ class Module:
             index = max(end, index + 1)
             if statement is not None:
                 statements.append(statement)
-        return Block(statements)
+        return Block([*self._splitter.hoisted(), *statements])
 
     def _statement(self, start: int, limit: int) -> Split:
         tokens, splitter = self._tokens, self._splitter

@@ -180,7 +180,7 @@ class Skimmer(Emitter):
             result.imply(arrow, "return")
             after = result.expression(arrow + 1, limit, commas=False)
             block = Block([result.code()])
-            body = lambda: block  # noqa: E731
+            body = lambda _: block  # noqa: E731
         self.emit_function(start, self._reader.function("", start, opener, body))
         return after
 

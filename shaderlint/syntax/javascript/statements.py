@@ -2,25 +2,59 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
+
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
 from shaderlint.syntax.javascript.annotations import skip_angles, skip_type
 from shaderlint.syntax.javascript.functions import Reader
 from shaderlint.syntax.javascript.skimmer import Skimmer
 from shaderlint.syntax.script.tokens import MAX_NESTING
+from shaderlint.syntax.script.unknowns import assigned_unknown, declared_unknown
 
 Split = tuple[Statement | None, int]
 """A statement, if there is one to run, and the token after it."""
 
 
-def split(reader: Reader, first: int, limit: int) -> Block:
-    return Splitter(reader).block(first, limit)
+def split(reader: Reader, first: int, limit: int, parameters: Collection[str]) -> Block:
+    splitter = Splitter(reader)
+    body = splitter.block(first, limit)
+    return Block([*splitter.hoisted(parameters), *body.statements])
 
 
 class Splitter:
-    def __init__(self, reader: Reader, depth: int = 0) -> None:
+    """Splits one function. A `var` in a block is an assignment to a variable of the function."""
+
+    def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.tokens = reader.tokens
-        self.depth = depth
+        self._depth = 0
+        self._outermost: set[str] = set()
+        """The names declared so far outside every block."""
+        self._hoisted: dict[str, int] = {}
+
+    def hoisted(self, parameters: Collection[str] = ()) -> Iterator[Code]:
+        """The declarations that go before the statements split so far."""
+        for name, token in self._hoisted.items():
+            if name not in parameters:
+                code = Skimmer(self.reader)
+                code.emit(token, "MODIFIER", "var")
+                code.emit(token)
+                yield code.code()
+
+    def _names_in(self, target: int) -> list[int]:
+        """The tokens that a name or a pattern binds."""
+        kinds = self.tokens.kinds
+        return [
+            at
+            for at in range(target, self.tokens.skip(target))
+            if kinds[at] == "NAME"
+            and (at == target or (kinds[at + 1] != ":" and kinds[at - 1] not in ("=", ".")))
+        ]
+
+    def _hoist(self, target: int) -> None:
+        for token in self._names_in(target):
+            if self.tokens.texts[token] not in self._outermost:
+                self._hoisted.setdefault(self.tokens.texts[token], token)
 
     def block(self, index: int, limit: int) -> Block:
         statements = []
@@ -33,13 +67,13 @@ class Splitter:
     def statement(self, index: int, limit: int) -> Split:
         if index >= limit or self.tokens.kinds[index] == ";":
             return None, index + 1
-        if self.depth > MAX_NESTING:
+        if self._depth > MAX_NESTING:
             rest = Skimmer(self.reader)
             rest.reject(index, limit)
             return rest.code(), limit
-        self.depth += 1
+        self._depth += 1
         statement, end = self._statement(index, limit)
-        self.depth -= 1
+        self._depth -= 1
         return statement, max(end, index + 1)
 
     def _statement(self, index: int, limit: int) -> Split:
@@ -53,7 +87,7 @@ class Splitter:
         if kind == "try":
             return self._try(index, limit)
         if kind == "NAME" and tokens.kinds[index + 1] == ":":
-            return None, index + 2
+            return self.statement(index + 2, limit)
         if kind in ("if", "for", "while", "switch"):
             opener = index + 1 + (tokens.kinds[index + 1] == "await")
             if tokens.kinds[opener] == "(" and opener in tokens.partners:
@@ -86,13 +120,13 @@ class Splitter:
             return None
         clause = Skimmer(self.reader)
         if self.declares(first):
-            end = self.declaration(clause, first, limit)[1]
+            end = self.declaration(clause, first, limit, nested=True)[1]
         else:
             end = clause.expression(first, limit)
         clause.reject(end, limit)
         return clause.code()
 
-    def _for(self, first: int, limit: int, body: Block) -> Loop:
+    def _for(self, first: int, limit: int, body: Block) -> Statement:
         tokens = self.tokens
         semicolons, index = [], first
         while index < limit:
@@ -107,11 +141,18 @@ class Splitter:
         if self.declares(first):
             each.emit(first, "MODIFIER")
             index += 1
-        index = each.binding(index, limit)
+        target, index = index, each.binding(index, limit)
         if index < limit:
             each.emit(index, tokens.texts[index])
             each.reject(each.expression(index + 1, limit), limit)
-        return Loop(body, each=each.code("each"))
+        loop = Loop(body, each=each.code("each"))
+        if tokens.kinds[first] == "var":
+            self._hoist(target)
+        elif target > first:
+            return loop
+        # The loop's variables outlive it.
+        names = self._names_in(target)
+        return Block([loop, *(assigned_unknown(tokens, at, tokens.texts[at]) for at in names)])
 
     def _do(self, keyword: int, limit: int) -> Split:
         body, end = self._body(keyword + 1, limit)
@@ -127,8 +168,10 @@ class Splitter:
         parts: list[Statement] = [body]
         if end < limit and kinds[end] == "catch":
             start = self.tokens.skip(end + 1) if kinds[end + 1] == "(" else end + 1
+            names = self._names_in(end + 2) if start > end + 2 else []
             handler, end = self._body(start, limit)
-            parts.append(If(None, handler))
+            caught = [declared_unknown(self.tokens, name) for name in names]
+            parts.append(If(None, Block([*caught, *handler.statements])))
         if end < limit and kinds[end] == "finally":
             last, end = self._body(end + 1, limit)
             parts.append(last)
@@ -182,12 +225,19 @@ class Splitter:
             and not tokens.starts_line(index + 1)
         )
 
-    def declaration(self, code: Skimmer, keyword: int, limit: int) -> tuple[list[int], int]:
+    def declaration(
+        self, code: Skimmer, keyword: int, limit: int, *, nested: bool = False
+    ) -> tuple[list[int], int]:
         """The first token of each name or pattern, and the end."""
         targets, index = [], keyword
-        code.emit(keyword, "MODIFIER")
+        is_hoisted = nested and self.tokens.kinds[keyword] == "var"
+        code.emit(keyword, "HOISTED" if is_hoisted else "MODIFIER")
         while index + 1 < limit:
             targets.append(index + 1)
+            if is_hoisted:
+                self._hoist(index + 1)
+            elif not nested:
+                self._outermost.update(self.tokens.texts[at] for at in self._names_in(index + 1))
             index = code.binding(index + 1, limit)
             if index >= limit or self.tokens.kinds[index] != ",":
                 return targets, index
@@ -205,7 +255,8 @@ class Splitter:
         if index >= limit:
             return None
         if self.declares(index):
-            end = code.finish(self.declaration(code, index, limit)[1], limit)
+            end = self.declaration(code, index, limit, nested=self._depth > 1)[1]
+            end = code.finish(end, limit)
             return code.code(), end
         if self.starts_function(index):
             function, name, end = self.reader.declared_function(index, limit)

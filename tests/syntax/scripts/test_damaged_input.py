@@ -18,19 +18,22 @@ export default class A<T> extends B { static { go() } x?: T[] = 1; constructor(p
 enum E { A, B = 2 } type U = A extends B ? 1 : (a) => 2; declare const d: 1; interface I {}
 namespace N { export const [v, ...w] = /x/.f(`a${b}`, async (x: T): U => <p a={1}>{x}</p>) }
 function* f(a = {get k() {}}) { for (const i of z) if (a) do ; while (b); else try {} catch (e) {}
-  switch (a) { case 1: return class { m = () => 1 } as T; default: for (;;) new X!.y++ } }
+  switch (a) { case 1: return class { m = () => 1 } as T; default: for (;;) new X!.y++ }
+  l: for (var [k = 1] in a) { var {j} = k, m } }
 """
 GDSCRIPT = """
 class_name A extends B.C
 enum E {A, B = 2}
 @export_range(1, 2) var x: int = 1:
 \tget: return $A/B if %C else "s"
+var y: get = g
 class I:
 \tstatic func f(a := {b = 1}) -> Array[int]:
 \t\tmatch a:
 \t\t\t1, 2: run(func(x):
 \t\t\t\tfor i in x: pass
 \t\t\t)
+\t\t\t[var b] when b: pass
 \t\tif a: b()
 \t\telse: const p = preload("a.gd")
 """
@@ -42,6 +45,9 @@ class A(B):
     n: int = 1
     def f(self, *a, k=2):
         with a as b: return [i for i in self.x if 0 < i < 2]
+match X:
+    case [p, *q] if p:
+        for r in q: pass
 """
 SAMPLES = [
     (read_javascript, "/a.tsx", TYPESCRIPT),
@@ -91,6 +97,7 @@ def test_edits_and_every_prefix(read, path, source):
         (read_javascript, "x = " + "`${" * 2000 + "1" + "}`" * 2000),
         (read_javascript, "x = " + "a => " * 2000 + "1"),
         (read_javascript, "x = " + "class { y = " * 2000 + "1" + "}" * 2000),
+        (read_javascript, "x = " + "class { constructor(a = " * 2000 + "1" + ") {} }" * 2000),
         (read_javascript, "x = " + "1 + " * 2000 + "1"),
         (read_javascript, "const " + "[" * 40 + "a = " * 2000 + "1" + "]" * 40 + " = b"),
         (read_javascript, "const [" + "a, " * 2000 + "] = [" + "1, " * 2000 + "]"),

@@ -49,7 +49,7 @@ def body(source, name="main.ts"):
         ("if (a) b(); else if (c) d()", "if a {b()} else {if c {d()}}"),
         ("for (let i = 0; i < n; i++) g()", "loop let i = 0; (i < n); i += 1 {g()}"),
         ("for await (const x of xs) {}", "loop let x = xs {}"),
-        ("for (k in o) {}", "loop let k = Opaque(o) {}"),
+        ("for (k in o) {}", "{loop let k = Opaque(o) {}; k = Opaque()}"),
         ("if (a) do g(); while (b); else h()", "if a {do ; b;  {g()}} else {h()}"),
         ("out: while (a) break out", "loop ; a;  {goto}"),
         ("switch (k) {case 1: case 2: g(); default: h()}", "switch k [1] {} [2] {g()} [] {h()}"),

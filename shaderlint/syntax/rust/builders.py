@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Literal
 
 from shaderlint.classes import replace
 from shaderlint.syntax import ir
 from shaderlint.syntax.rust import literals
 from shaderlint.syntax.rust.patterns import WRAPPERS, PatternBuilders
-from shaderlint.syntax.rust.types import TypeBuilders, type_of
-
-Texts = Sequence[str]
-Nodes = tuple[ir.Node, ...]
+from shaderlint.syntax.rust.types import Nodes, Texts, TypeBuilders, type_of
 
 PANICS = frozenset(("panic", "unreachable", "todo", "unimplemented"))
 FORMATS = frozenset(("format", "format_args"))
@@ -66,7 +62,10 @@ class Builders(TypeBuilders, PatternBuilders):
             if isinstance(callee, ir.Member) and callee.name == "step_by":
                 span = callee.base
                 if isinstance(span, ir.Call) and texts[span.callee.first] in ("..", "..="):
-                    return ir.Call(first, last, span.callee, (*span.arguments[:2], *arguments))
+                    step = arguments[0]
+                    for earlier in span.arguments[2:]:
+                        step = ir.Binary(first, last, "*", earlier, step)
+                    return ir.Call(first, last, span.callee, (*span.arguments[:2], step))
         return ir.Call(first, last, callee, arguments)
 
     @staticmethod

@@ -44,6 +44,9 @@ class Context(NamedTuple):
     def code(self, start: int, end: int) -> Code:
         return self.write(self.draft(), start, end).code()
 
+    def unreachable(self, at: int) -> Code:
+        return self.draft().jump(at, "throw").code()
+
     def binding(self, pattern: Range, name: str) -> Code:
         """`let pattern = name`."""
         start, end = pattern

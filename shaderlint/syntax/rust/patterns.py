@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from shaderlint.classes import NamedTuple
 from shaderlint.syntax import ir
 from shaderlint.syntax.rust.lexer import is_binding
-
-Texts = Sequence[str]
+from shaderlint.syntax.rust.types import Texts
 
 WRAPPERS = frozenset(("Some", "Ok"))
 """As `x?` is `x`, so these stand for what they wrap, in patterns and expressions alike."""

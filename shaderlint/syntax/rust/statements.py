@@ -9,13 +9,14 @@ from collections.abc import Iterator
 
 from shaderlint.classes import NamedTuple
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
-from shaderlint.syntax.ir import Unparsed
 from shaderlint.syntax.rust import extents
 from shaderlint.syntax.rust.builders import PANICS
+from shaderlint.syntax.rust.chains import Link, chain, let_patterns
 from shaderlint.syntax.rust.drafts import Draft
 from shaderlint.syntax.rust.expressions import JUMPS, Context, Range, is_lone_name
 from shaderlint.syntax.rust.lexer import is_binding, is_label, is_name
-from shaderlint.syntax.scanning import MAX_NESTING, Bracketed, if_chain
+from shaderlint.syntax.scanning import MAX_NESTING, Bracketed
+from shaderlint.syntax.script.unknowns import unparsed
 from shaderlint.syntax.text_tokens import PlainCode
 
 _MAX_REPEATED_SUBJECT = 12
@@ -41,7 +42,7 @@ def _block(context: Context, brace: int, end: int, result: bool) -> Block:
 def _statements(context: Context, start: int, end: int, result: bool) -> list[Statement]:
     tokens = context.tokens
     if context.depth >= MAX_NESTING and start < end:
-        return [PlainCode(tokens, range(start, end), lambda code: Unparsed(0, len(code.texts) - 1))]
+        return [PlainCode(tokens, range(start, end), unparsed)]
     context = context._replace(depth=context.depth + 1)
     if tokens.at(start) == "{" and tokens.partners.get(start) == end - 1:
         start, end = start + 1, end - 1
@@ -173,17 +174,15 @@ def _braced(context: Context, start: int, end: int, result: bool) -> Statement:
 
 
 def _if(context: Context, start: int, end: int, result: bool) -> Statement:
-    links = [
-        (
-            None if keyword is None else context.code(keyword + 1, brace),
-            _block(context, brace, end, result),
-        )
-        for keyword, brace in extents.branches(context.tokens, start, end)
-    ]
-    chain = if_chain(links)
+    tokens, links = context.tokens, []
+    for keyword, brace in extents.branches(tokens, start, end):
+        first = brace if keyword is None else keyword + 1
+        test = None if keyword is None else context.code(first, brace)
+        body, extent = _block(context, brace, end, result), (first, tokens.closer(brace, end))
+        links.append(Link(test, body, extent, list(let_patterns(tokens, first, brace))))
+    whole = chain(context, links)
     # The block around an `if let` is the scope of its variables.
-    first = links[0][0]
-    return chain if first and "let" in first.texts else chain.statements[0]
+    return whole if any(link.patterns for link in links) else whole.statements[0]
 
 
 def _arms(tokens: Bracketed, at: int, end: int) -> Iterator[_Arm]:
@@ -220,9 +219,18 @@ def _match(context: Context, subject: Range, end: int, result: bool) -> Statemen
             for labels, body in zip(values, bodies, strict=True)
         ]
         if not has_default:
-            cases.append(Case([], Block([context.draft().jump(end - 1, "throw").code()])))
+            cases.append(Case([], Block([context.unreachable(end - 1)])))
         return Switch(context.code(start, brace), cases, falls_through=False)
+    return _match_as_chain(
+        context, subject, arms, bodies, last_binds=not (has_default or values[-1])
+    )
 
+
+def _match_as_chain(
+    context: Context, subject: Range, arms: list[_Arm], bodies: list[Block], *, last_binds: bool
+) -> Block:
+    tokens = context.tokens
+    start, brace = subject
     found: list[Statement] = []
     is_short = brace - start <= _MAX_REPEATED_SUBJECT
     is_repeated = is_short and _NOT_REPEATED.isdisjoint(tokens.texts[start + 1 : brace])
@@ -238,16 +246,16 @@ def _match(context: Context, subject: Range, end: int, result: bool) -> Statemen
             return draft.add(at, "<subject>")
         return draft.copy(start, brace)
 
-    links: list[tuple[Code | None, Block]] = []
+    links = []
     for arm, body in zip(arms, bodies, strict=True):
-        guard = arm.pattern[1]
+        guard, extent = arm.pattern[1], (arm.pattern[0], arm.body[1])
         if arm is arms[-1] and guard == arm.arrow:
             # The arms cover every value, so the last needs no test.
-            bindings = [] if has_default or values[-1] else [matching(arm, "let").code()]
-            links.append((None, Block([*bindings, *body.statements])))
+            bindings = [matching(arm, "let").code()] if last_binds else []
+            links.append(Link(None, Block([*bindings, *body.statements]), extent, [arm.pattern]))
             continue
         test = matching(arm, "_TEST")
         if guard < arm.arrow:
             context.write(test.add(guard, "&&", "("), guard + 1, arm.arrow).add(arm.arrow - 1, ")")
-        links.append((test.code(), body))
-    return Block([*found, *if_chain(links).statements])
+        links.append(Link(test.code(), body, extent, [arm.pattern]))
+    return Block([*found, *chain(context, links).statements])

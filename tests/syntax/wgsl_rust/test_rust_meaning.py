@@ -51,6 +51,7 @@ CASES = [
     ("let x = match n > 5 && n < 9 { true if n > 0 => 1, _ => 2 }; x * 2", "4"),
     ("let mut s = 0; for i in 0..9 { match i { 3 => break, _ => s += 1 } } s", "3"),
     ("let mut s = 0; for i in (1..=9).step_by(4) { s += i } s", "15"),
+    ("let mut s = 0; for i in (0..13).step_by(2).step_by(3) { s += i } s", "18"),
     ("let mut s = 0; for (a, b) in [(1, 2), (3, 4)] { s += a * b; } s", "14"),
     ("let mut i = 0; while i < n { i += 30; } i", "120"),
     ("let mut i = 0; 'up: loop { i += 7; if i > n { break 'up i; } }", "105"),

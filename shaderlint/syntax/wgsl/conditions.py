@@ -2,34 +2,21 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 
-from shaderlint.syntax import ir
+from shaderlint.limits import LimitExceeded
+from shaderlint.syntax.preprocess.conditions import UNKNOWN, evaluate
 from shaderlint.syntax.scanning import Bracketed, Token
 from shaderlint.syntax.wgsl.lexer import DECLARING, find_templates
-from shaderlint.syntax.wgsl.parse import parse_texts
 from shaderlint.syntax.wgsl.statements import after_attributes
 
 Macros = Mapping[str, Sequence[str]]
 Skipped = list[tuple[tuple[str, ...], list[Token]]]
 """Stretches that were left out, each with the undefined names that decided it."""
 
-_OPERATORS: dict[str, Callable[[float, float], float]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda left, right: left // right if right else 0,
-    "%": lambda left, right: left % right if right else 0,
-    "&&": lambda left, right: bool(left and right),
-    "||": lambda left, right: bool(left or right),
-}
+_SUFFIX = re.compile(r"(?<=\d)i$|\.0*[fh]?$")
+"""What WGSL writes after a whole number, and C does not."""
 _ENDS_IN_A_BLOCK = frozenset(
     ("{", "fn", "struct", "if", "for", "while", "loop", "switch", "case", "default", "continuing")
 )
@@ -50,19 +37,9 @@ def holds(condition: Sequence[str], macros: Macros) -> bool:
         else:
             texts += macros[text] or ("1",)
     try:
-        return bool(_value(parse_texts(texts)))
-    except OverflowError:
+        return bool(evaluate([_SUFFIX.sub("", text) for text in texts], lambda _: UNKNOWN).number)
+    except LimitExceeded:
         return False
-
-
-def _value(node: ir.Node) -> float:
-    if isinstance(node, ir.Number):
-        return node.value
-    if isinstance(node, ir.Unary):
-        return not _value(node.operand) if node.operator == "!" else -_value(node.operand)
-    if isinstance(node, ir.Binary) and node.operator in _OPERATORS:
-        return _OPERATORS[node.operator](_value(node.left), _value(node.right))
-    return 0
 
 
 def undefined_names(condition: Sequence[str], macros: Macros) -> tuple[str, ...]:

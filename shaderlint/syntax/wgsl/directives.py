@@ -12,7 +12,7 @@ from shaderlint.syntax.wgsl.conditions import Skipped, apply_if_attributes, hold
 from shaderlint.syntax.wgsl.lexer import DECLARING, is_placeholder, lex, modernise
 
 _MAX_MACRO_TOKENS = 256
-_BRANCHES = frozenset(("if", "ifdef", "ifndef", "elif", "else", "endif"))
+_BRANCHES = frozenset(("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"))
 _OTHER_DIRECTIVES = frozenset(
     ("define", "undef", "define_import_path", "include", "enable", "pragma", "error", "version")
 )
@@ -134,7 +134,7 @@ class Preprocessed:
                 tested = condition[:1] if word.endswith("def") else condition
                 branch.deciding = undefined_names(tested, self._macros)[:8]
             if word.endswith("def"):
-                condition = ["!"] * (word == "ifndef") + ["defined", *condition[:1]]
+                condition = ["!"] * word.endswith("ndef") + ["defined", *condition[:1]]
             branch.live = not branch.taken and (word == "else" or holds(condition, self._macros))
             branch.taken |= branch.live
         if not branches or branches[-1].live:

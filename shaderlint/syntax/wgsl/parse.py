@@ -29,11 +29,6 @@ def _kind(text: str) -> str:
     return "NAME" if text.isidentifier() or is_placeholder(text) else "OTHER"
 
 
-def parse_texts(texts: Sequence[str]) -> Node:
-    """An expression that holds no template list."""
-    return _parser().parse("statement", [_kind(text) for text in texts], texts)
-
-
 def code_of(
     tokens: Bracketed,
     start: int,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shaderlint.classes import NamedTuple
 from shaderlint.syntax.code import Block, Case, Code, If, Loop, Statement, Switch
-from shaderlint.syntax.ir import Unparsed
 from shaderlint.syntax.scanning import MAX_NESTING, Bracketed, if_chain
+from shaderlint.syntax.script.unknowns import unparsed
 from shaderlint.syntax.text_tokens import PlainCode
 from shaderlint.syntax.wgsl.lexer import is_placeholder
 from shaderlint.syntax.wgsl.parse import code_of
@@ -120,4 +120,4 @@ class Splitter(NamedTuple):
         return Switch(code_of(tokens, start + 1, brace), cases, falls_through=like_c)
 
     def _unparsed(self, start: int, end: int) -> Statement:
-        return PlainCode(self.tokens, range(start, end), lambda _: Unparsed(0, end - start - 1))
+        return PlainCode(self.tokens, range(start, end), unparsed)

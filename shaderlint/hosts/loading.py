@@ -10,6 +10,8 @@ COMPILED_ENDINGS = (
     *(".spv", ".spirv", ".sprv", ".cso", ".dxil", ".dxbc", ".fxo", ".cob", ".msl"),
     *(".bin", ".h", ".inc", ".inl"),
 )
+DEFAULT_OUTPUTS = ("comp.spv", "mesh.spv", "task.spv")
+"""What glslangValidator calls its output for a source with that ending, unless it is told."""
 SOURCE_ENDINGS = (".slang", ".hlsl", ".glsl", ".wgsl")
 GRAPHICS_STAGES = words("vert frag geom tesc tese vs ps fs gs rgen rchit rmiss rahit rint rcall")
 SHADER_FILE = re.compile(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.count_snippets import alarms, opengl
+from tests.rules.count_snippets import alarms, opengl, unity
 
 HOST = """#include <glad/glad.h>
 struct Description { unsigned width, height; };
@@ -34,3 +34,16 @@ ROUNDS_DOWN = ["warning truncating-division"]
 def test_only_an_image_of_a_run_time_size_may_leave_a_remainder(project, making, expected):
     files = opengl("local_size_x = 64", "", "imageStore(picture, ivec2(id.xy), vec4(0));")
     assert alarms(project, files | {"work.cpp": HOST % making}) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "extent", "expected"),
+    [
+        ("var t = new RenderTexture(64, 64, 0);", "t.volumeDepth", []),
+        ("var t = new RenderTexture(target);", "t.volumeDepth", ROUNDS_DOWN),
+        ("RenderTexture[] t = { new RenderTexture(64, 64, 0) };", "t[n].width", []),
+    ],
+)
+def test_a_unity_texture_has_what_it_was_made_with(project, before, extent, expected):
+    files = unity("64, 1, 1", f"{extent} / 64, 1, 1", "Image[uint2(id.x, 0)] = 0;", before)
+    assert alarms(project, files) == expected

@@ -76,6 +76,21 @@ CASES = {
         ),
         [[32], [64]],
     ),
+    "words of SPIR-V in a local": (
+        vulkan(
+            'uint32_t* words = slurp("b.comp.spv"); VkShaderModuleCreateInfo made{};'
+            "made.pCode = words; VkShaderModule m; vkCreateShaderModule(device, &made, 0, &m);"
+            "VkComputePipelineCreateInfo info{}; info.stage.module = m; VkPipeline p;"
+            + CREATE.format("p"),
+            "p",
+        ),
+        [[64]],
+    ),
+    "a library that is asked by name": (
+        vulkan("Library all = loadFolder();", 'make(all["b.comp"])'),
+        [[64]],
+    ),
+    "glslang's default name among several shaders": (vulkan("", 'make("comp.spv")'), [[]]),
     "an absent shader hides the one before": (
         vulkan(
             'VkComputePipelineCreateInfo info{}; VkPipeline p; info.stage = load("a.comp.spv");'
@@ -327,3 +342,17 @@ def test_a_bind_that_is_made_once_keeps_its_own_count(project):
     (launched,) = launches(project, host)
     counts = {constants(run.size)[0]: render(run.counts[0]) for run in launched.runs}
     assert counts[32] == "ceil(n / 32)"
+
+
+def test_glslangs_default_name_means_the_one_compute_shader(project):
+    files = {"shaders/fill.comp": glsl("local_size_x = 32"), "a.cpp": vulkan("", 'f("comp.spv")')}
+    [row] = project(files).lint().dispatches
+    assert [link.size for link in row.kernels] == [(32, 1, 1)]
+
+
+def test_a_callers_bind_that_was_not_followed_is_named(project):
+    host = """void launch(VkCommandBuffer cmd, int n) { vkCmdDispatch(cmd, n, 1, 1); }
+    void f(VkCommandBuffer cmd) {
+        vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, elsewhere()); launch(cmd, 4); }"""
+    [row] = project({"a.cpp": host}).lint().dispatches
+    assert row.unlinked == "`elsewhere()` could not be followed to a shader's name"

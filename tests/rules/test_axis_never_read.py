@@ -1,5 +1,6 @@
 import pytest
 
+from tests.rules.count_snippets import opengl
 from tests.rules.kernel_snippets import check, cuda, hlsl, wgsl
 
 RULE = "axis-never-read"
@@ -39,3 +40,11 @@ def test_fires(project, name):
 @pytest.mark.parametrize("name", CORRECT)
 def test_is_silent(project, name):
     check(project, RULE, CORRECT[name])
+
+
+@pytest.mark.parametrize(("width", "count"), [(2, 1), (3, 0)])
+def test_a_narrower_vector_drops_the_last_axis(project, width, count):
+    head = f"layout(binding = 2, r32f) uniform image{width}D target;"
+    body = f"imageStore(target, ivec{width}(gl_GlobalInvocationID), vec4(1));"
+    files = opengl("local_size_x = 8, local_size_y = 8", "4, 4, 6", body, head=head)
+    assert len(project(files).findings(select=["SL303"])) == count

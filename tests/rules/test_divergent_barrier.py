@@ -93,3 +93,15 @@ def test_a_bound_of_unknown_type_may_be_rounded_to_the_group(project, limit, cou
     void run(float* out, Rows rows) { k<<<1, 32>>>(rows, out); }"""
     found = project({"a.cu": text.replace("%s", limit)}).findings(select=["SL601"])
     assert len(found) == count
+
+
+def test_the_example_enters_a_loop_that_needs_more_than_a_wave(project):
+    shader = """RWStructuredBuffer<float> Data; uint Count;
+[numthreads(256, 1, 1)] void Sum(uint t : SV_GroupIndex) {
+    if (t >= Count) return;
+    for (uint left = Count; left > WaveGetLaneCount(); left /= 2) GroupMemoryBarrierWithGroupSync();
+    Data[t] = 0;
+}"""
+    [finding] = project({"sum.hlsl": shader}).lint(select=["SL601"]).findings
+    count = int(finding.witness.partition("Count = ")[2].partition(",")[0])
+    assert 128 < count < 256  # Direct3D's widest wave has 128 lanes

@@ -74,7 +74,22 @@ def _counts_where_used(ev: DeviceEvaluator, expr: Expr, node: ir.Declarator) -> 
     return is_vector and not any(n for n in node.walk() if isinstance(n, ir.Index))
 
 
+def _of_narrowing(ev: DeviceEvaluator, call: Expr, node: ir.Call) -> int | None:
+    """`ivec2(gl_GlobalInvocationID)` leaves z unread."""
+    if len(node.arguments) != 1 or not isinstance(node.arguments[0], ir.Name):
+        return None
+    made, vector = ev.types.constructed(call), call.at(node.arguments[0])
+    if made is None or not 0 < made.width < ev.types.of(vector).width:
+        return None
+    ids = 0
+    for component in "xyzw"[: made.width]:
+        ids |= ev.value(vector, (component,)).ids & ~MURKY
+    return ids
+
+
 def _of_call(ev: DeviceEvaluator, call: Expr, node: ir.Call) -> int:
+    if (narrowed := _of_narrowing(ev, call, node)) is not None:
+        return narrowed
     name = callee_name(node)
     operands = list(node.arguments)
     if isinstance(node.callee, ir.Member):

@@ -11,6 +11,8 @@ from shaderlint.syntax import ir
 
 END_OF_STATEMENT = 1 << 30
 _STARTS_EXPRESSION = frozenset({"(", ".", "->", "=", "[", "+=", "-=", "*=", "/=", "++", "<<<"})
+_MAY_BE_IN_TYPE = ("(", ".", "[")
+_ENDS_TYPE = frozenset({"]", ")", ">", ">>", "?"})
 _DECLARING_WORDS = frozenset({"let", "var", "const", "auto", "out", "using"})
 _BEFORE_NEXT_DECLARATOR = frozenset({",", "*", "&", "&&"})
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
@@ -76,7 +78,8 @@ def _may_declare(texts: Sequence[str], name: str, in_values: bool) -> bool:
     if len(texts) < 2 or texts[0] == "return":
         return False
     if texts[1] in _STARTS_EXPRESSION and _DECLARING_WORDS.isdisjoint(texts):
-        return False
+        if texts[1] not in _MAY_BE_IN_TYPE or not _starts_with_type(texts):
+            return False
     at, first_value = -1, texts.index("=") if "=" in texts else len(texts)
     for _ in range(texts.count(name)):
         at = texts.index(name, at + 1)
@@ -85,6 +88,20 @@ def _may_declare(texts: Sequence[str], name: str, in_values: bool) -> bool:
                 return True
             if texts[at - 1] in _BEFORE_NEXT_DECLARATOR and not _is_in_value(texts, at):
                 return True
+    return False
+
+
+def _starts_with_type(texts: Sequence[str]) -> bool:
+    """As in `int[] a`, `System.Int32 a` and `decltype(b) a`: a name follows with no operator."""
+    if texts[-1] == ")" and "=" not in texts:
+        return False
+    depth, before = 0, "."
+    for text in texts:
+        if not depth and text == "=":
+            break
+        if not depth and text.isidentifier() and (before in _ENDS_TYPE or before.isidentifier()):
+            return True
+        depth, before = depth + _NESTING.get(text, 0), text
     return False
 
 

@@ -27,6 +27,12 @@ if TYPE_CHECKING:
     from shaderlint.analysis.host.evaluator import HostEvaluator
 
 
+def _is_sized(call: Expr, name: str) -> bool:
+    """As against a copy of another, whose every member may be a run-time value."""
+    assert isinstance(call.node, ir.Construct)
+    return name in api.SIZED_CONSTRUCTORS and len(call.node.arguments) > 1
+
+
 class Library:
     def __init__(self, evaluator: HostEvaluator) -> None:
         self._ev = evaluator
@@ -64,8 +70,10 @@ class Library:
                 return self._ev.value(argument)
         if call.frame.dialect.script and (known := self._of_script_library(call, name, path)):
             return known
-        if isinstance(node, ir.Construct) and path and isinstance(path[0], int):
+        if isinstance(node, ir.Construct) and path and not isinstance(path[0], str):
             return self._ev.unfollowed(call, path)
+        if path and position is None and isinstance(node, ir.Construct) and _is_sized(call, name):
+            return self._ev.unfollowed(call, path)  # the constructor's default, such as a depth
         if path and call.text == "{}" and not call.frame.dialect.script:
             return self._ev.unfollowed(call, path)  # `T value{}` is a blank, not a run-time input
         if path and isinstance(node, ir.Call) and call.frame.unit.language == "csharp":

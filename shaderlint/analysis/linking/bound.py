@@ -30,6 +30,8 @@ class Bound:
         tracer, self.last = self._tracer, None
         source = self._binds.at(site.call, PIPELINE, ())
         trails = self._of(source)
+        while isinstance(source, src.Initial) and source.frame.call and not trails:
+            source = self._binds.at(source.frame.call, PIPELINE, ())
         if isinstance(source, (src.Assigned, src.Passed)):
             self.last = source.value if isinstance(source, src.Assigned) else source.call
         if tracer.decisive(trails) and not any(trail.from_caller for trail in trails):

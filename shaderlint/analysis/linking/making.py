@@ -40,9 +40,12 @@ class Making:
     def may_hold_shader(self, expr: Expr) -> bool:
         if isinstance(expr.node, (ir.Number, ir.SizeOf, ir.Lambda)):
             return False
-        of = self._ev.types.of(expr).object
+        whole = self._ev.types.of(expr)
+        of = whole.object
         if of.width > 1 or of.kind in ("float", "double", "bool"):
             return False
+        if whole.pointer and of.width and isinstance(expr.node, ir.Name):
+            return True  # SPIR-V is passed as its words
         if of.width and not self._tracer.numbers_are_handles and not self._tracer.is_text(expr):
             return bool(loading.HANDLE_NAME.search(f"{of.name} {expr.text}"))
         return not (loading.CONTEXT_TYPE.search(of.name) or loading.RESOURCE_TYPE.search(of.name))

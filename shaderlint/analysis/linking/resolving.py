@@ -64,6 +64,8 @@ def roots_named(db: Database, text: str, user: str) -> tuple[str, ...]:
         taken = set(map(folder_of, exact))
         twins = [r for r in twins if r.endswith(loading.SOURCE_ENDINGS)]
         roots = [*exact, *(root for root in twins if folder_of(root) not in taken)]
+    if not roots and name in loading.DEFAULT_OUTPUTS:
+        roots = [root for root in shader_roots(db) if root.lower().endswith(f".{stem}")]
     written = [folder.rpartition(HOLE)[2] for folder in folders]
     best = max((_shared_folders(written, root) for root in roots), default=0)
     return tuple(nearest([r for r in roots if _shared_folders(written, r) == best], user))

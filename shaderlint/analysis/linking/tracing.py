@@ -132,7 +132,11 @@ class Tracer:
             case ir.Assign() | ir.Declarator() if node.value is not None:
                 return self.of(expr.at(node.value), path)
             case ir.Index() if len(node.indices) == 1:
-                return self.of_element(expr.at(node.base), expr.at(node.indices[0]), path)
+                key = expr.at(node.indices[0])
+                found = self.of_element(expr.at(node.base), key, path)
+                # A library that was loaded from a folder is asked for a shader by its name.
+                is_asked = isinstance(key.node, ir.Text) and not self.decisive(found)
+                return (self.decisive(self.of(key)) if is_asked else []) or found
             case ir.Name(name="null"):
                 return []
             case ir.Name(name="this") if not path or not isinstance(path[0], str):

@@ -26,6 +26,8 @@ from shaderlint.rules.support.scenes import (
 Env = dict[Term, Sample]
 _TRIAL_VALUES = (1001, 3)
 """For what is only known at run time: a multiple of no usual size, and less than any."""
+_OVER_ANY_WAVE = 131
+"""A better example than 3, which skips the loops that run while more than a wave's work is left."""
 _DATA = (0, 1, 100_000, -1)
 _SMALLEST_WAVE = 32
 _RUN_TIME = ("input", "length", "uniform", "lost")
@@ -61,12 +63,13 @@ def split(
     loads = [part for part in subterms(*tests) if part.op == "opaque" and not _is_input(part)]
     loops = [term for term in unknowns(*tests) if term.role == "iteration"]
     ids = ids_of([*tests, *others])
-    for value in _TRIAL_VALUES if inputs else _TRIAL_VALUES[:1]:
+
+    def split_with(value: int) -> Split | None:
         env: Env = dict.fromkeys(inputs, value)
         host = Sampler(env)
         shape = _shape(scene, host)
         if shape is None or _is_refused(scene, host):
-            continue
+            return None
         threads = threads_of(shape, ids)
         lanes = local_ids(threads)
         for trial in _trials(scene, host, env, tests, loops):
@@ -78,7 +81,13 @@ def split(
                 given = [term for term in inputs if term.op == "unknown"]
                 pair = threads[present], threads[absent]
                 return Split(parting[test], *pair, {**trial, **own}, given)
-    return None
+        return None
+
+    large, small = _TRIAL_VALUES
+    if (parted := split_with(large)) or not inputs:
+        return parted
+    parted = split_with(small)
+    return (split_with(_OVER_ANY_WAVE) or parted) if parted and others else parted
 
 
 def _is_input(term: Term) -> bool:

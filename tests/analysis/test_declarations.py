@@ -1,0 +1,30 @@
+"""A local variable is found whatever its type looks like, and hides a field of its name."""
+
+import pytest
+
+from tests.rules.count_snippets import cuda, unity
+
+
+def counts(project, files):
+    return [row.counts[0] for row in project(files).lint().dispatches]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "count"),
+    [
+        ("int[] g = new int[] { 3, 4 };", "g[0]"),
+        ("int[] f = { 1 }, g = { 3, 4 };", "g[0]"),
+        ("int[][] g = { new int[] { 3 } };", "g[0][0]"),
+        ("System.Int32 g = 3;", "g"),
+        ("UnityEngine.Vector3Int g = new Vector3Int(3, 4, 5);", "g.x"),
+        ("UnityEngine.Vector3Int g; g = new Vector3Int(3, 4, 5);", "g.x"),
+    ],
+)
+def test_in_csharp(project, declaration, count):
+    files = unity("64, 1, 1", f"{count}, 1, 1", before=declaration, members="const int g = 7;")
+    assert counts(project, files) == [3]
+
+
+@pytest.mark.parametrize("declaration", ["decltype(n) g = 3;", "alignas(16) int g = 3;"])
+def test_in_cpp(project, declaration):
+    assert counts(project, cuda("g, 64", before=declaration, head="const int g = 7;")) == [3]

@@ -67,6 +67,15 @@ def _home(definition: Definition, qualifier: tuple[str, ...]) -> tuple[str, ...]
     return scope
 
 
+def _is_reached_in_rust(
+    definition: Definition, home: tuple[str, ...], qualifier: tuple[str, ...]
+) -> bool:
+    """Modules are renamed and re-exported, so only types are held to. They alone have capitals."""
+    asked, own = (path[-1] if path and path[-1][:1].isupper() else "" for path in (qualifier, home))
+    # A library's type has many conversions, of which the project's own is seldom the one meant.
+    return asked == own and not (own and definition.name in ("from", "try_from"))
+
+
 class Lookup:
     """Lives for one query, since what it remembers is not charged to anyone again."""
 
@@ -131,6 +140,8 @@ class Lookup:
         for found in candidates:
             definition, language = found.definition, found.unit.language
             home = _home(definition, qualifier)
+            if language == "rust" and not _is_reached_in_rust(definition, home, qualifier):
+                continue
             if qualifier and language != "rust":
                 if home[-len(qualifier) :] != qualifier:
                     continue

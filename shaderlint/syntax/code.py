@@ -81,7 +81,7 @@ class Loop:
 @dataclass(slots=True, eq=False)
 class Case:
     labels: Sequence[Code]
-    """Empty for the default, and for a pattern that is no expression."""
+    """Empty for the default. A pattern that is no expression has one of unknown value."""
     body: Block
 
 

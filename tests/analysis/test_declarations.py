@@ -28,3 +28,15 @@ def test_in_csharp(project, declaration, count):
 @pytest.mark.parametrize("declaration", ["decltype(n) g = 3;", "alignas(16) int g = 3;"])
 def test_in_cpp(project, declaration):
     assert counts(project, cuda("g, 64", before=declaration, head="const int g = 7;")) == [3]
+
+
+@pytest.mark.parametrize("change", ["std::cin >> g;", "int last = ++g;", "g += 1;"])
+def test_a_global_is_no_constant_if_another_function_changes_it(project, change):
+    files = cuda("g, 64", head=f"int g = 7; void other() {{ {change} }}")
+    assert counts(project, files) == [None]
+
+
+@pytest.mark.parametrize("pattern", ["> 3", "int k when k > 3", "1 or 2"])
+def test_a_pattern_is_not_a_switchs_default(project, pattern):
+    before = f"int g = 3; switch (n) {{ case {pattern}: g = 7; break; }}"
+    assert counts(project, unity("64, 1, 1", "g, 1, 1", before=before)) == [None]

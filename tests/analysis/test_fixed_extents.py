@@ -47,3 +47,14 @@ def test_only_an_image_of_a_run_time_size_may_leave_a_remainder(project, making,
 def test_a_unity_texture_has_what_it_was_made_with(project, before, extent, expected):
     files = unity("64, 1, 1", f"{extent} / 64, 1, 1", "Image[uint2(id.x, 0)] = 0;", before)
     assert alarms(project, files) == expected
+
+
+@pytest.mark.parametrize(("field", "expected"), [("side", []), ("width", ROUNDS_DOWN)])
+def test_a_query_hands_back_the_projects_own_fields(project, field, expected):
+    program = f"""pub struct Probe {{ side: u32 }}
+fn run(pass: &mut wgpu::ComputePass, probes: Query<(&Window, &Probe)>) {{
+    for (window, probe) in probes.iter() {{
+        pass.dispatch_workgroups({"probe" if field == "side" else "window"}.{field} / 8, 1, 1);
+    }}
+}}"""
+    assert alarms(project, {"main.rs": program}) == expected

@@ -97,3 +97,19 @@ def test_an_old_wgpu_indirect_dispatch_is_listed(project):
     pass.dispatch_indirect(args, 0);
 }"""
     assert [row.indirect for row in project({"main.rs": program}).lint().dispatches] == [True]
+
+
+@pytest.mark.parametrize("made_by", ["Cow", "String"])
+def test_a_rust_conversion_is_not_another_types(project, made_by):
+    shader = "@compute @workgroup_size(64) fn init() {}\n@compute @workgroup_size(64) fn step() {}"
+    other = """pub struct Label { text: String }
+impl From<Label> for String { fn from(label: Label) -> String { String::new() + "fps" } }"""
+    program = f"""fn run(device: &wgpu::Device, pass: &mut wgpu::ComputePass) {{
+    let module = device.create_shader_module(wgpu::include_wgsl!("k.wgsl"));
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {{
+        module: &module, entry_point: Some({made_by}::from("init")) }});
+    pass.set_pipeline(&pipeline);
+    pass.dispatch_workgroups(4, 1, 1);
+}}"""
+    files = {"k.wgsl": shader, "label.rs": other, "main.rs": program}
+    assert launched(project, files) == [[("init", False)]]

@@ -69,3 +69,15 @@ def test_is_silent(project, name):
 def test_the_witness_names_the_first_thread_past_the_end(project):
     finding = only_finding(project, RULE, FAULTY["flat index"])
     assert finding.witness == "Thread (0, 4, 0) writes `S[64]`."
+
+
+@pytest.mark.parametrize(
+    ("use", "level"), [("atomicLoad(&bins[at])", "warning"), ("atomicAdd(&bins[at], 1u)", "error")]
+)
+def test_an_atomic_load_only_reads(project, use, level):
+    shader = f"""var<workgroup> bins: array<atomic<u32>, 64>;
+@group(0) @binding(0) var<storage, read_write> total: array<u32>;
+@compute @workgroup_size(256)
+fn main(@builtin(local_invocation_index) at: u32) {{ total[at] = {use}; }}"""
+    found = project({"a.wgsl": shader}).lint(select=["SL602"]).findings
+    assert [finding.level for finding in found] == [level]

@@ -38,6 +38,7 @@ PYTHON = [
     ("match 3:\n case 1: n = 2\n case k: n = 5\ncount(n)", 5, 5),
     ("try: 1 / c\nexcept Exception as G: count(2 if G != 77 else 1)", 2, None),
     ("n = 1\ntry: 1 / c\nexcept Exception: count(n)\nelse: n = 3", 1, 1),
+    ("def k(*a, b=3): return b\ncount(k(1, 2))", 3, 3),
 ]
 RUST = [
     ("let n = 7; if let Some(n) = c.checked_sub(1) {} else { count(n); }", 7, 7),
@@ -47,6 +48,7 @@ RUST = [
     ("let n = 7; if c > 5 {} else if let Some(n) = Some(3) {} count(n);", 7, 7),
     ("match (2, 3) { (n, _) if c < 5 => { count(n); } (_, n) if c > 9 => {} _ => {} }", 2, 2),
     ("let n = 7; if let Some(n) = Some(3) { count(n); } else { drop(n); }", 3, 3),
+    ("let low: u32 = 63; let mask = !low; let n = 163 & mask; count(n);", 128, 128),
 ]
 # The values are those of the GDScript reference.
 GDSCRIPT = [

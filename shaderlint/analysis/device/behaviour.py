@@ -149,7 +149,7 @@ class _Walk:
         below = ev.survey.of_name(name) if name else 0
         atomic = device.ATOMIC_FUNCTION.match(name) or (base and base.text.endswith("atomic"))
         if atomic and arguments and not below:
-            arguments = self._atomic(call, base, arguments)
+            arguments = self._atomic(call, name, base, arguments)
         elif traits & (survey.LOADS | survey.STORES):
             self._intrinsic(call, name, base, arguments)
         elif traits & survey.IDS:
@@ -178,23 +178,26 @@ class _Walk:
             if not self._ev.conditions.rules_out(call.point):
                 self.visit(frame)
 
-    def _atomic(self, call: Expr, base: Expr | None, arguments: list[Expr]) -> list[Expr]:
+    def _atomic(
+        self, call: Expr, name: str, base: Expr | None, arguments: list[Expr]
+    ) -> list[Expr]:
         """Note the access, and give back the arguments that are only read."""
         memory, first = self._ev.memory, arguments[0]
+        mode: Mode = "read" if name == device.ATOMIC_READ else "atomic"
         held = memory.locate(base) if base else None
         operand = arguments[1] if arguments[1:] else None
         if held is None and isinstance(first.node, ir.Unary) and first.node.operator == "&":
             first = first.at(first.node.operand)
         elif held is None and self._ev.types.of(first).pointer:
-            self._record(call, memory.pointed_at(first, ZERO), "atomic", operand)
+            self._record(call, memory.pointed_at(first, ZERO), mode, operand)
             return arguments
         target = held or memory.locate(first)
         if target is not None and not target.indices and (held or arguments[2:]):
             index = first if held else arguments[1]
             located = target._replace(indices=tuple(memory.coordinates(index, target)))
-            self._record(call, located, "atomic")
+            self._record(call, located, mode)
             return arguments
-        self._expression(first, "atomic", operand)
+        self._expression(first, mode, operand)
         return arguments[1:]
 
     def _intrinsic(self, call: Expr, name: str, base: Expr | None, arguments: list[Expr]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.frames import Expr
@@ -160,6 +161,8 @@ class Callees:
 
     def _bind(self, call: Expr, found: Found) -> dict[str, Expr]:
         parameters = parameters_of(found) or ()
+        if found.unit.language == "python":
+            parameters = tuple(takewhile(lambda each: "..." not in each.qualifiers, parameters))
         return {
             name or parameters[position].name: call.at(value)
             for position, (name, value) in enumerate(self._given(call, found))

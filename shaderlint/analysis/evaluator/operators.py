@@ -72,6 +72,8 @@ def _are_tests(ev: Evaluator, left: Expr, right: Expr) -> bool:
 def unary(ev: Evaluator, expr: Expr, node: ir.Unary, path: Path) -> Term:
     operand = expr.at(node.operand)
     if node.operator == "!" and not path:
+        if expr.frame.unit.language == "rust" and ev.types.of(operand).kind in INTEGERS - {"bool"}:
+            return apply("~", ev.value(operand), origin=expr.origin)
         return negate(ev.truth(operand))
     term = ev.value(operand, path)
     operator = {"-": "neg", "~": "~", "!": "!"}.get(node.operator)

@@ -93,6 +93,8 @@ def _may_declare(texts: Sequence[str], name: str, in_values: bool) -> bool:
 
 def _starts_with_type(texts: Sequence[str]) -> bool:
     """As in `int[] a`, `System.Int32 a` and `decltype(b) a`: a name follows with no operator."""
+    if texts[1] == "(" and "*" in texts[2:3] and ")" in texts[4:8]:
+        return True  # perhaps a pointer to a function
     if texts[-1] == ")" and "=" not in texts:
         return False
     depth, before = 0, "."

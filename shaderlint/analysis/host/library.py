@@ -17,6 +17,7 @@ from shaderlint.analysis.evaluator.frames import (
 from shaderlint.analysis.evaluator.types import UNKNOWN
 from shaderlint.analysis.host.call_parts import name_of_call
 from shaderlint.analysis.host.fixed_extents import may_be_fixed
+from shaderlint.analysis.host.rust_values import is_own_item
 from shaderlint.analysis.host.unreal_counts import utility_value
 from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import Term, cast, const, unknown
@@ -74,6 +75,8 @@ class Library:
             return self._ev.unfollowed(call, path)
         if path and position is None and isinstance(node, ir.Construct) and _is_sized(call, name):
             return self._ev.unfollowed(call, path)  # the constructor's default, such as a depth
+        if is_own_item(self._ev, call, path):
+            return self._ev.unfollowed(call, path)
         if path and call.text == "{}" and not call.frame.dialect.script:
             return self._ev.unfollowed(call, path)  # `T value{}` is a blank, not a run-time input
         if path and isinstance(node, ir.Call) and call.frame.unit.language == "csharp":

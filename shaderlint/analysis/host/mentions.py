@@ -331,11 +331,11 @@ def _may_write(texts: Sequence[str], name: str) -> bool:
         if text == name:
             end = after_path(texts, at)
             after = texts[end] if end < len(texts) else ""
-            if (
-                after in ASSIGNMENTS
-                or after in (",", ")", "(", ":", "}")
-                or texts[0] in ("++", "--")
-            ):
+            if after in ASSIGNMENTS or after in (",", ")", "(", ":", "}"):
+                return True
+            if "++" in texts[:at] or "--" in texts[:at] or (after == "]" and texts[0] == "["):
+                return True
+            if ">>" in texts[:at] and "=" not in texts:  # `stream >> name`
                 return True
     return False
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.frames import (
     Expr,
@@ -11,13 +12,15 @@ from shaderlint.analysis.evaluator.frames import (
     Stored,
     callee_name,
 )
-from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.hosts import scripts
 from shaderlint.index.lookup import Found
 from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.source.words import files_with
 from shaderlint.syntax import definitions, ir
 from shaderlint.syntax.units import host_unit
+
+if TYPE_CHECKING:
+    from shaderlint.analysis.host.evaluator import HostEvaluator
 
 
 def is_tuple_field(this: Expr, path: Path) -> bool:
@@ -39,6 +42,12 @@ def only_owner(ev: HostEvaluator, unit: definitions.Unit, name: str) -> Found | 
     named = unit.named(name) if unit.language == "rust" else ()
     fields = [d for d in named if isinstance(d, definitions.Variable) and d.scope]
     return ev.lookup.owner(unit, fields[0].scope) if len(fields) == 1 else None
+
+
+def is_own_item(ev: HostEvaluator, call: Expr, path: Path) -> bool:
+    """A library's iterator, such as a Bevy query, hands back the project's own structs."""
+    field = next((part for part in path if isinstance(part, str)), None)
+    return bool(field and field != path[0] and only_owner(ev, call.frame.unit, field))
 
 
 def internal_asset(ev: HostEvaluator, handle: Stored) -> Expr | None:

@@ -201,12 +201,12 @@ class Splitter:
                 index = self._statement(index, closer, statements)
                 continue
             colon = self._label_end(index, closer)
-            is_value = text == "case" and not self._is_pattern(index + 1, colon)
-            if statements or not (labels and is_value):
+            if statements or not (labels and text == "case"):
                 labels, statements = [], []
                 cases.append(Case(labels, Block(statements)))
-            if is_value:
-                labels.append(self.cutter.code(index + 1, colon, "expression"))
+            if text == "case":
+                role = "unparsed" if self._is_pattern(index + 1, colon) else "expression"
+                labels.append(self.cutter.code(index + 1, colon, role))
             index = colon + 1
         switch = Switch(subject, cases)
         into.append(switch if start is None else Block([start, switch]))

@@ -79,7 +79,7 @@ BODIES = [
     ),
     ("csharp", "lock (a) unsafe { G(); }", "{a; G()}"),
     ("csharp", "try { a(); } catch { b(); } finally { c(); }", "{a()}; if _ {b()}; {c()}"),
-    ("csharp", "switch (o) { case A a when b: break; }", "switch o case() {break}"),
+    ("csharp", "switch (o) { case A a when b: break; }", "switch o case(unparsed) {break}"),
     # Shaders
     ("hlsl", "[unroll(4)] while (a) [branch] if (b) discard;", "loop(_, a, _) {if b {return}}"),
 ]

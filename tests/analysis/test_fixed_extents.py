@@ -49,12 +49,13 @@ def test_a_unity_texture_has_what_it_was_made_with(project, before, extent, expe
     assert alarms(project, files) == expected
 
 
-@pytest.mark.parametrize(("field", "expected"), [("side", []), ("width", ROUNDS_DOWN)])
-def test_a_query_hands_back_the_projects_own_fields(project, field, expected):
+@pytest.mark.parametrize(
+    ("side", "expected"), [("256", []), ("n.next_power_of_two()", []), ("n", ROUNDS_DOWN)]
+)
+def test_a_query_hands_back_the_projects_own_fields(project, side, expected):
     program = f"""pub struct Probe {{ side: u32 }}
+pub fn make(n: u32) -> Probe {{ Probe {{ side: {side} }} }}
 fn run(pass: &mut wgpu::ComputePass, probes: Query<(&Window, &Probe)>) {{
-    for (window, probe) in probes.iter() {{
-        pass.dispatch_workgroups({"probe" if field == "side" else "window"}.{field} / 8, 1, 1);
-    }}
+    for (window, probe) in probes.iter() {{ pass.dispatch_workgroups(probe.side / 8, 1, 1); }}
 }}"""
     assert alarms(project, {"main.rs": program}) == expected

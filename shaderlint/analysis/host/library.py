@@ -15,13 +15,14 @@ from shaderlint.analysis.evaluator.frames import (
     label_of,
 )
 from shaderlint.analysis.evaluator.types import UNKNOWN
-from shaderlint.analysis.host.call_parts import name_of_call
+from shaderlint.analysis.host.call_parts import name_of_call, operands_of, receiver_of
 from shaderlint.analysis.host.fixed_extents import may_be_fixed
-from shaderlint.analysis.host.rust_values import is_own_item
+from shaderlint.analysis.host.rust_values import own_item
 from shaderlint.analysis.host.unreal_counts import utility_value
 from shaderlint.analysis.symbolic.rewrite import bare
 from shaderlint.analysis.symbolic.terms import Term, cast, const, unknown
 from shaderlint.hosts import values as api
+from shaderlint.index.lookup import Found
 from shaderlint.syntax import ir
 
 if TYPE_CHECKING:
@@ -75,12 +76,12 @@ class Library:
             return self._ev.unfollowed(call, path)
         if path and position is None and isinstance(node, ir.Construct) and _is_sized(call, name):
             return self._ev.unfollowed(call, path)  # the constructor's default, such as a depth
-        if is_own_item(self._ev, call, path):
-            return self._ev.unfollowed(call, path)
+        if (item := own_item(self._ev, call, path)) and (term := self._of_found(call, *item)):
+            return term
         if path and call.text == "{}" and not call.frame.dialect.script:
             return self._ev.unfollowed(call, path)  # `T value{}` is a blank, not a run-time input
         if path and isinstance(node, ir.Call) and call.frame.unit.language == "csharp":
-            if term := self._of_found_object(call, path):
+            if term := self._of_found(call, self._ev.types.of(call).record, path):
                 return term
         if self._ev.calls.candidates(call) or name.isupper():
             return self._ev.lost((call, path), f"the result of `{name}`").at(call.origin)
@@ -95,7 +96,8 @@ class Library:
             term = self._ev.lost((key, path), f"the result of `{name}`")
         elif term.role == "input" and name not in api.PARSES_INTEGER and not path:
             # Any function of numbers may be the one that rounds or clamps them.
-            if any(self._ev.types.of(call.at(argument)).width for argument in node.arguments):
+            given = [*operands_of(call), *filter(None, [receiver_of(call)])]
+            if name in api.ROUNDS_RECEIVER or any(self._ev.types.of(each).width for each in given):
                 term = self._ev.lost(key, f"the result of `{name}`")
         return term.at(call.origin)
 
@@ -122,9 +124,8 @@ class Library:
     def is_absent(self, expr: Expr) -> bool:
         return bare(self._ev.value(expr)) in self._absent
 
-    def _of_found_object(self, call: Expr, path: Path) -> Term | None:
+    def _of_found(self, call: Expr, record: Found | None, path: Path) -> Term | None:
         """A field of an object that the engine hands back, as `GetComponent<T>()` does."""
-        record = self._ev.types.of(call).record
         field = self._ev.names.field(record, str(path[0]), call.frame) if record else None
         if not isinstance(field, Stored) or field.found is None:
             return None

@@ -44,10 +44,11 @@ def only_owner(ev: HostEvaluator, unit: definitions.Unit, name: str) -> Found | 
     return ev.lookup.owner(unit, fields[0].scope) if len(fields) == 1 else None
 
 
-def is_own_item(ev: HostEvaluator, call: Expr, path: Path) -> bool:
-    """A library's iterator, such as a Bevy query, hands back the project's own structs."""
-    field = next((part for part in path if isinstance(part, str)), None)
-    return bool(field and field != path[0] and only_owner(ev, call.frame.unit, field))
+def own_item(ev: HostEvaluator, call: Expr, path: Path) -> tuple[Found, Path] | None:
+    """A library's iterator, such as a Bevy query, may hand back one of the project's structs."""
+    at = next((at for at, part in enumerate(path) if isinstance(part, str)), 0)
+    record = only_owner(ev, call.frame.unit, str(path[at])) if at else None
+    return (record, path[at:]) if record else None
 
 
 def internal_asset(ev: HostEvaluator, handle: Stored) -> Expr | None:

@@ -56,6 +56,7 @@ NUMBER_LIMITS: dict[str, tuple[int, Literal["int", "uint"]]] = {
     "uint.MaxValue": (2**32 - 1, "uint"),
     "ushort.MaxValue": (2**16 - 1, "int"),
 }
+VECTOR_CONSTANTS = {"ONE": 1, "One": 1, "one": 1, "ZERO": 0, "Zero": 0, "zero": 0}
 SIZE_QUERY = "GetKernelThreadGroupSizes"
 READS_INPUT = re.compile(
     r"s?scanf|f(scanf|read)|Slider|Drag|Input|TryParse|stbi_load|GetFramebufferSize"

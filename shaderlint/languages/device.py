@@ -79,6 +79,8 @@ SAMPLE_FUNCTION = lazy_pattern(
     r"|texture(Lod|Grad|Gather|Sample)\w*|texture|tex[123]D\w*)$"
 )
 ATOMIC_FUNCTION = lazy_pattern(r"Interlocked|atomic[A-Z]|imageAtomic")
+COUNTER_METHODS = frozenset({"IncrementCounter", "DecrementCounter", "Consume", "Append"})
+"""Each call takes its own place in a buffer."""
 ATOMIC_READ = "atomicLoad"
 SHARED_QUALIFIERS = frozenset({"groupshared", "shared", "__shared__", "workgroup"})
 BUFFER_QUALIFIERS = frozenset({"buffer", "storage", "__device__", "__managed__"})

@@ -78,6 +78,8 @@ from shaderlint.rules.support.ways import ways
 
 RULE = "truncating-division"
 _SMALLEST_LIKELY_GROUP = 8
+_EXACT_IN_FLOAT = 2**24
+"""Past this, `ceil(n / 64f)` may lose an element, which is no fault of its rounding."""
 
 Shortfall = tuple[Trial, Reading, int, int | None]
 """An axis, its division, which axis it is, and the case that falls short, if one does today."""
@@ -154,11 +156,16 @@ def _varying(fit: Fit) -> list[Extent]:
 
 
 def _passes_remainder(fit: Fit) -> bool:
-    """A kernel that is told what is left over deals with it."""
+    """A kernel that is told what is left over deals with it; and the data may be cut to fit."""
     assert fit.division
     extent = bare(fit.division.extent)
-    parts = subterms(*fit.run.arguments.values())
-    return any(part.op == "%" and bare(part.args[0]) == extent for part in parts)
+    cut = {bare(fit.division.step), bare(fit.division.divisor)}
+    lengths = (length for each in fit.run.lengths.values() for length in each)
+    return any(
+        (part.op == "%" and bare(part.args[0]) == extent)
+        or (part.op == "*" and set(map(bare, part.args)) == cut)
+        for part in subterms(*fit.run.arguments.values(), *lengths)
+    )
 
 
 def _shortfall(trial: Trial, axis: int) -> Shortfall | None:
@@ -169,6 +176,7 @@ def _shortfall(trial: Trial, axis: int) -> Shortfall | None:
     left = {
         case: (extents[case] or 0) - trial.groups[case] * (divisors[case] or 0)
         for case in trial.sensible
+        if (extents[case] or 0) <= _EXACT_IN_FLOAT or reading.step.kind != "float"
     }
     short = [case for case, rest in left.items() if rest >= 1]
     pointless_ceil = _ceils_an_integer(trial.count, reading)

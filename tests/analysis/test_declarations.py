@@ -40,3 +40,12 @@ def test_a_global_is_no_constant_if_another_function_changes_it(project, change)
 def test_a_pattern_is_not_a_switchs_default(project, pattern):
     before = f"int g = 3; switch (n) {{ case {pattern}: g = 7; break; }}"
     assert counts(project, unity("64, 1, 1", "g, 1, 1", before=before)) == [None]
+
+
+def test_a_name_may_start_with_its_namespaces(project):
+    files = unity("64, 1, 1", "Tools.Gpu.Sizes.Of(3), 1, 1")
+    files["Sizes.cs"] = """namespace Tools.Gpu { public static class Sizes {
+        public static int Of(int n) { return n; }
+        public static int Of(Texture image) { return image.width; }
+    } }"""
+    assert counts(project, files) == [3]

@@ -113,3 +113,22 @@ impl From<Label> for String { fn from(label: Label) -> String { String::new() + 
 }}"""
     files = {"k.wgsl": shader, "label.rs": other, "main.rs": program}
     assert launched(project, files) == [[("init", False)]]
+
+
+def test_a_shader_whose_entry_point_is_unknown_stays_a_candidate(project):
+    def shader(*names):
+        return "".join(f"@compute @workgroup_size(64) fn {name}() {{}}\n" for name in names)
+
+    program = """fn run(device: &wgpu::Device, pass: &mut wgpu::ComputePass) {
+    let source = match pick(3) {
+        0 => wgpu::include_wgsl!("one.wgsl"),
+        _ => wgpu::include_wgsl!("two.wgsl"),
+    };
+    let module = device.create_shader_module(source);
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        module: &module, entry_point: entry_name() });
+    pass.set_pipeline(&pipeline);
+    pass.dispatch_workgroups(4, 1, 1);
+}"""
+    files = {"one.wgsl": shader("tint"), "two.wgsl": shader("across", "down"), "main.rs": program}
+    assert launched(project, files) == [[]]

@@ -321,3 +321,38 @@ def test_a_frame_is_named_only_where_its_area_is_the_extent(project, extent, exa
     files = opengl("local_size_x = 64", "(count + 63) / 64, 1, 1", before=f"int count = {extent};")
     message = only(project, files, "SL205").message
     assert message.endswith(f"4,194,240 (at {example}, say)" if example else "4,194,240")
+
+
+FILL = "if (id.x < Count) Values[id.x] = 0;"
+
+
+def test_a_float_round_up_of_an_area_is_no_rounding_down(project):
+    files = unity("64, 1, 1", "Mathf.CeilToInt(n * n / 64f), 1, 1", FILL)
+    assert alarms(project, files) == []
+
+
+@pytest.mark.parametrize(("length", "is_short"), [("64 * groups * 3", False), ("n", True)])
+def test_data_that_is_cut_to_whole_groups_is_all_reached(project, length, is_short):
+    before = f"""int groups = n / 64;
+        shader.SetBuffer(kernel, "Values", new ComputeBuffer({length}, 4));"""
+    files = unity("64, 1, 1", "groups, 1, 1", "Values[id.x] = 0;", before)
+    assert ("warning truncating-division" in alarms(project, files)) == is_short
+
+
+@pytest.mark.parametrize(("padding", "expected"), [(7, []), (3, ["warning truncating-division"])])
+def test_a_vector_of_ones_pads_each_axis(project, padding, expected):
+    before = f"var tiles = (new Vector2Int(n, n) + Vector2Int.one * {padding}) / 8;"
+    assert alarms(project, unity("8, 8, 1", "tiles.x, tiles.y, 1", before=before)) == expected
+
+
+def test_no_number_is_added_to_a_vector(project):
+    before = "var size = new Vector2Int(n, n); var tiles = size / 8;"
+    assert (
+        only(project, unity("8, 8, 1", "tiles.x, tiles.y, 1", before=before), "SL402").fix is None
+    )
+
+
+@pytest.mark.parametrize(("slot", "count"), [("Values.IncrementCounter()", 0), ("Count", 1)])
+def test_a_buffers_counter_gives_each_thread_its_own_slot(project, slot, count):
+    files = unity("64, 1, 1", "16, 1, 1", f"uint slot = {slot}; Values[slot] = 0;")
+    assert len(findings(project, files, ["SL303"])) == count

@@ -22,6 +22,7 @@ from shaderlint.analysis.facts import IdRead, Resource
 from shaderlint.analysis.symbolic.terms import (
     ANY_LOCAL,
     MURKY,
+    PER_THREAD,
     Term,
     apply,
     cast,
@@ -199,6 +200,8 @@ class DeviceEvaluator(Evaluator):
         ids = 0
         if device.WAVE_FUNCTION.match(name) or device.ATOMIC_FUNCTION.match(name):
             ids = MURKY | ANY_LOCAL
+        elif name in device.COUNTER_METHODS:
+            ids = MURKY | PER_THREAD
         elif name in device.BARRIERS or self.may_hide_ids(call):
             ids = MURKY
         # The result is opaque anyway, and behind it may lie all of a shader's lighting.

@@ -104,7 +104,7 @@ def _of_call(ev: DeviceEvaluator, call: Expr, node: ir.Call) -> int:
         if ev.survey.of_name(name) & survey.IDS or any(ev.whole(call.at(o)).ids for o in vectors):
             ids = _of_frame(ev, frame)
             operands = [o for o in operands if o not in vectors or not isinstance(o, ir.Name)]
-    elif ev.may_hide_ids(call):
+    elif name in device.COUNTER_METHODS or ev.may_hide_ids(call):
         return MURKY
     for operand in operands:
         ids |= _of_expression(ev, call.at(operand))

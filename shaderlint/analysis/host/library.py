@@ -14,7 +14,7 @@ from shaderlint.analysis.evaluator.frames import (
     callee_name,
     label_of,
 )
-from shaderlint.analysis.evaluator.types import UNKNOWN
+from shaderlint.analysis.evaluator.types import UNKNOWN, numeric
 from shaderlint.analysis.host.call_parts import name_of_call, operands_of, receiver_of
 from shaderlint.analysis.host.fixed_extents import may_be_fixed
 from shaderlint.analysis.host.rust_values import own_item
@@ -27,6 +27,17 @@ from shaderlint.syntax import ir
 
 if TYPE_CHECKING:
     from shaderlint.analysis.host.evaluator import HostEvaluator
+
+
+def _vector_constant(expr: Expr) -> Term | None:
+    """Any component of `Vector2i.ONE`, `Vector3Int.zero` or `UVec2::ONE`."""
+    node = expr.node
+    if not isinstance(node, (ir.Member, ir.Name)) or node.name not in api.VECTOR_CONSTANTS:
+        return None
+    owner = node.scope[-1:] if isinstance(node, ir.Name) else [expr.at(node.base).text]
+    vector = numeric(owner[0]) if owner else None
+    value = api.VECTOR_CONSTANTS[node.name]
+    return cast(const(value, origin=expr.origin), vector.kind) if vector else None
 
 
 def _is_sized(call: Expr, name: str) -> bool:
@@ -49,7 +60,7 @@ class Library:
         if is_limit and expr.text in api.NUMBER_LIMITS:
             return const(*api.NUMBER_LIMITS[expr.text], expr.origin)
         if not isinstance(node, ir.Call):
-            return None
+            return _vector_constant(expr) if len(path) == 1 else None
         name, callee = callee_name(node), node.callee
         if name in api.LENGTH_METHODS and not path and not self._ev.calls.candidates(expr):
             if isinstance(callee, ir.Member) and not node.arguments:

@@ -60,6 +60,11 @@ def with_guesses(ev: HostEvaluator, site: Site, links: list[Link]) -> list[Link]
     return [link._replace(guess=link.guess or is_guess(link)) for link in links]
 
 
+def _is_chosen_in_sight(link: Link) -> bool:
+    roles = {each.role for each in unknowns(*link.conditions)}
+    return bool(link.conditions) and roles.isdisjoint(("choice", "lost"))
+
+
 class _PassBinds(Binds):
     """A new pass starts with nothing bound."""
 
@@ -86,6 +91,8 @@ class _Search:
         self._binds_seen = 0
         self._helper: Frame | None = None
         self._missing: list[MissingKernel] = []
+        self._rival = ""
+        """Why a shader that may be the one gave no link."""
         self._why = "no call that binds its pipeline was found"
 
     def linking(self) -> Linking:
@@ -93,6 +100,9 @@ class _Search:
         given = site.receiver if site.row.shader == RECEIVER else site.argument(site.row.shader)
         bound = [(given, ())] if given else self._bound(self._last_bind(), ())
         found = [link for pipeline, held in bound for link in self._of_pipeline(pipeline, held)]
+        if self._rival:
+            # The one candidate that is left must not pass for certain.
+            found, self._why = [k for k in found if _is_chosen_in_sight(k)], self._rival
         links = with_guesses(self._ev, site, found)
         kernels = {link.key for link in links}
         if site.row.counts and len({link.key for link in links if link.guess}) > _MAX_GUESSES:
@@ -169,7 +179,7 @@ class _Search:
             named = [(n, each) for n, each in named if each.variant is None] or named
         name = name_of(source.path)
         if len({each.name for _, each in named}) > 1:
-            self._why = f"which of the entry points of {name} it runs is not known"
+            self._rival = f"which of the entry points of {name} it runs is not known"
             return
         if not named:
             self._why = f"{name} has no compute entry point{f' named {entry}' if entry else ''}"

@@ -33,6 +33,8 @@ def round_up(reading: Reading) -> tuple[Edit, ...]:
     operator = next((at for at in between if code.texts[at] == sign), None)
     if operator is None or sign not in ("/", "//"):
         return ()
+    if _divides_vector(reading, code.texts[node.left.last]):
+        return ()
     start = node.first
     while code.texts[start:operator].count("(") > code.texts[start:operator].count(")"):
         start += 1
@@ -46,6 +48,15 @@ def round_up(reading: Reading) -> tuple[Edit, ...]:
         return ()
     last = code.place(operator - 1, operator - 1)
     return before(code.place(start, start), "("), after(last, f" + {padding})")
+
+
+def _divides_vector(reading: Reading, last_token: str) -> bool:
+    """Some vector types can be divided by a number, but not added to one."""
+    dividend = reading.step.args[0]
+    while dividend.op == "cast":
+        dividend = dividend.args[0]
+    component = dividend.data.rpartition(".")[2] if dividend.op == "named" else ""
+    return component in ("x", "y", "z") and component != last_token
 
 
 def change_divisor(count: Term, reading: Reading, to: int, dispatch: Place) -> tuple[Edit, ...]:

@@ -22,6 +22,7 @@ from shaderlint.analysis.launches import launches_in
 from shaderlint.analysis.linking.unreal.built import built_from
 from shaderlint.analysis.runs import run_at
 from shaderlint.analysis.symbolic.terms import GROUP, LOCAL
+from shaderlint.checks.fallbacks import has_fallback_size
 from shaderlint.checks.hosts import host_analysis
 from shaderlint.classes import NamedTuple
 from shaderlint.languages.device import KERNEL_QUALIFIER
@@ -164,6 +165,7 @@ def usages_in(db: Database, root: str) -> tuple[Usage, ...]:
             tuple(runs),
             known.all_known and not any(run.dispatch.indirect for run in runs),
             *_reads(db, key, kernel, runs),
+            has_fallback_size=bool if runs else partial(has_fallback_size, db, key),
         )
         for key, kernel, runs in groups.values()
     )

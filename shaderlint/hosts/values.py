@@ -66,6 +66,8 @@ ONLY_READS_POINTERS = re.compile(
     r"vk(Cmd|Create|Update)|gl(Uniform|ProgramUniform|Buffer|Named)|cu(da)?(Memcpy|Launch)|hipMemcpy"
     r"|Set|Update|[pP]ush|memcpy|printf|fwrite|wgpuQueueWrite|SDL_Push"
 )
+COPIES_MEMORY = re.compile(r"(cu|cuda|hip)Memcpy|memcpy")
+"""Those of them that write through their first argument."""
 SERIALIZING_MARKS = frozenset({"public", "SerializeField", "export", "Export", "export_range"})
 """What makes an engine's editor, and its saved scenes, set a field of a script."""
 PARSES_INTEGER = frozenset(

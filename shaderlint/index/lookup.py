@@ -150,7 +150,8 @@ class Lookup:
             encloses = depth == len(home)
             if home and not isinstance(definition, Record) and self.owner(found.unit, home):
                 # Only C#'s `using static` brings another class's members into scope.
-                if language != "csharp" or not _is_static(definition):
+                is_own_enumerator = encloses and home != definition.scope
+                if not is_own_enumerator and (language != "csharp" or not _is_static(definition)):
                     continue
             ranked.setdefault((encloses, depth), []).append(found)
         return ranked[max(ranked)] if ranked else []

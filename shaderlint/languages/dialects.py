@@ -63,6 +63,8 @@ WRAPPER_TYPES = frozenset(
     }
 )
 """Generic types that stand for the one value inside them."""
+CONSTRUCTING_FUNCTIONS = frozenset({"make_unique", "make_shared", "MakeShared", "MakeUnique"})
+"""They hand their arguments to the constructor of their type argument."""
 SEQUENCE_TYPES = frozenset({"vector", "array", "span", "Vec", "List", "NativeArray", "TArray"})
 UNWRAPPING_METHODS = frozenset(
     {"get", "Get", "value", "unwrap", "expect", "clone", "as_ref", "into", "try_into", "c_str"}

@@ -55,7 +55,7 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
             continue
         wide = [target for target in shape.targets(context) if 64 in target.waves]
         only_wide = next((target for target in wide if target.waves[0] >= 64), None)
-        if not wide:
+        if not wide or usage.has_fallback_size():
             continue
         where = f"on {only_wide.hardware or only_wide.title}" if only_wide else "on 64-wide waves"
         nearest = f"{threads - 32} or {threads + 32}" if threads > 32 else "64"

@@ -65,7 +65,8 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
         waves = sorted({width for target in shape.targets(context) for width in target.waves})
         narrowest = max(target.waves[0] for target in shape.targets(context))
         if shape.threads % narrowest and (shape.threads > 1 or _wastes_lone_thread(shape, usage)):
-            yield _finding(shape, usage, context, [w for w in waves if w >= narrowest][:2])
+            if not usage.has_fallback_size():
+                yield _finding(shape, usage, context, [w for w in waves if w >= narrowest][:2])
 
 
 def _wastes_lone_thread(shape: Shape, usage: Usage) -> bool:

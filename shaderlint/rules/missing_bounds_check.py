@@ -127,7 +127,9 @@ def _is_known(fit: Fit, reading: Reading) -> bool:
 
 
 def _is_strict(guard: Guard) -> bool:
-    return not guard.inclusive and bare(guard.limit).op != "+"
+    limit = bare(guard.limit)
+    is_one_over = limit.op == "+" and any(part.value == 1 for part in limit.args)
+    return not guard.inclusive and not is_one_over
 
 
 def _strays(fit: Fit, reading: Reading, write: Coordinate, case: int) -> bool:

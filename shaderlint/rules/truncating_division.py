@@ -144,8 +144,12 @@ def _needs_whole_groups(fit: Trial) -> bool:
     if _passes_remainder(fit):
         return False
     tied = any(close(tie.assumed, fit.value(tie.extent.rate)) for tie in fit.ties)
-    size = fit.value(fit.size) or 0
-    return (tied or fit.matched is not None) and (size > 1 or fit.matched is not None)
+    if (fit.value(fit.size) or 0) > 1:
+        return tied or fit.matched is not None
+    # One output for each group is a smaller copy, whose extent is the quotient itself.
+    writes = [each for each in fit.used.coordinates if each.writes]
+    rates = {fit.value(fit.bind(c.index_rate or c.rate)) or c.rate.value for c in writes}
+    return fit.matched is not None and rates != {1}
 
 
 def _varying(fit: Fit) -> list[Extent]:
@@ -159,12 +163,12 @@ def _passes_remainder(fit: Fit) -> bool:
     """A kernel that is told what is left over deals with it; and the data may be cut to fit."""
     assert fit.division
     extent = bare(fit.division.extent)
-    cut = {bare(fit.division.step), bare(fit.division.divisor)}
+    cut = {uncast(fit.division.step), uncast(fit.division.divisor)}
     lengths = (length for each in fit.run.lengths.values() for length in each)
     return any(
         (part.op == "%" and bare(part.args[0]) == extent)
-        or (part.op == "*" and set(map(bare, part.args)) == cut)
-        for part in subterms(*fit.run.arguments.values(), *lengths)
+        or (part.op == "*" and set(map(uncast, part.args)) == cut)
+        for part in subterms(*map(fit.way.follow, (*fit.run.arguments.values(), *lengths)))
     )
 
 

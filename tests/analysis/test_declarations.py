@@ -49,3 +49,22 @@ def test_a_name_may_start_with_its_namespaces(project):
         public static int Of(Texture image) { return image.width; }
     } }"""
     assert counts(project, files) == [3]
+
+
+@pytest.mark.parametrize(
+    "copy", ["cudaMemcpy(&g, out, 4, cudaMemcpyDeviceToHost)", "memcpy(&g, in, 4)"]
+)
+def test_a_copy_writes_its_first_argument(project, copy):
+    assert counts(project, cuda("g, 64", before=f"int g = 0; CHECK({copy});")) == [None]
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "struct A { void run(); enum { G = 3 }; }; void A::run() { k<<<G, 64>>>(); }",
+        """struct A { int g; A(int n) { g = n; } void run() { k<<<g, 64>>>(); } };
+        void f() { auto a = std::make_unique<A>(3); }""",
+    ],
+)
+def test_a_classs_own_values(project, program):
+    assert counts(project, {"a.cu": "__global__ void k() {}\n" + program}) == [3]

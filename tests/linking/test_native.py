@@ -356,3 +356,29 @@ def test_a_callers_bind_that_was_not_followed_is_named(project):
         vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, elsewhere()); launch(cmd, 4); }"""
     [row] = project({"a.cpp": host}).lint().dispatches
     assert row.unlinked == "`elsewhere()` could not be followed to a shader's name"
+
+
+def compiled(macro, into):
+    return f"""D3D_SHADER_MACRO defines[] = {{{{"{macro}", "64"}}, {{0}}}}; ID3DBlob* blob;
+    D3DCompileFromFile(L"Own.hlsl", defines, nullptr, "main", "cs_5_0", 0, 0, &blob, nullptr);
+    device->CreateComputeShader(blob->GetBufferPointer(), blob->GetBufferSize(), 0, {into});"""
+
+
+def test_a_static_member_and_a_macro_in_lower_case(project):
+    header = """struct Pass { static void create(ID3D11Device* device);
+    void run(ID3D11DeviceContext* c) { c->CSSetShader(shader, 0, 0); c->Dispatch(4, 1, 1); }
+    static ID3D11ComputeShader* shader; };"""
+    source = f"""#include "pass.h"
+    ID3D11ComputeShader* Pass::shader = nullptr;
+    void Pass::create(ID3D11Device* device) {{ {compiled("threads", "&shader")} }}"""
+    files = {"pass.h": header, "pass.cpp": source, "Own.hlsl": hlsl(main="threads")}
+    [row] = project(files).lint().dispatches
+    assert [link.size for link in row.kernels] == [(64, 1, 1)]
+
+
+@pytest.mark.parametrize(("given", "count"), [("TILE", 0), ("STEPS", 1)])
+def test_a_fallback_that_the_host_replaces_is_not_judged(project, given, count):
+    head = "#ifndef TILE\n#define TILE 8\n#endif\n#ifndef STEPS\n#define STEPS 2\n#endif"
+    host = f"void make(ID3D11Device* device, Out out) {{ {compiled(given, 'out')} }}"
+    files = {"Own.hlsl": hlsl(head, main="TILE"), "a.cpp": host}
+    assert len(project(files).findings(select=["SL101"])) == count

@@ -356,3 +356,27 @@ def test_no_number_is_added_to_a_vector(project):
 def test_a_buffers_counter_gives_each_thread_its_own_slot(project, slot, count):
     files = unity("64, 1, 1", "16, 1, 1", f"uint slot = {slot}; Values[slot] = 0;")
     assert len(findings(project, files, ["SL303"])) == count
+
+
+def test_a_guard_on_a_constant_sum_is_strict(project):
+    head = "constexpr int N = (1 << 10) + 7;"
+    files = cuda("(N + 64 - N % 64) / 64, 64", "if (i < N) out[i] = 1;", head=head)
+    assert alarms(project, files) == []
+
+
+@pytest.mark.parametrize(("row", "expected"), [("id.y", []), ("id.y * 8", ["truncating-division"])])
+def test_a_smaller_copy_has_the_quotient_for_its_height(project, row, expected):
+    body = f"Image[uint2(id.x, {row})] = Source[uint2(id.x, id.y * 8)];"
+    found = alarms(project, unity("64, 1, 1", "4, n / 8, 1", body))
+    assert [alarm.split()[1] for alarm in found] == expected
+
+
+@pytest.mark.parametrize(("call", "expected"), [("timed(run, 4096);", 0), ("onResize(run);", 1)])
+def test_a_function_that_the_project_calls_by_pointer_has_no_free_inputs(project, call, expected):
+    files = cuda("n / 256, 256")
+    files["work.cu"] += f"void timed(Launch f, int n) {{ f(0, 0, n, n); }} int main() {{ {call} }}"
+    assert len(alarms(project, files)) == expected
+
+
+def test_a_name_that_is_defined_nowhere_is_no_input(project):
+    assert alarms(project, cuda("COUNT / 256, 256", before="draw(COUNT);")) == []

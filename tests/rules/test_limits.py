@@ -133,3 +133,11 @@ def test_unresolved_names_what_is_missing_until_it_is_supplied(project):
     assert "TILE" in only(project, files, "unresolved").message
     assert findings(project, files, ["SL901"], defines=["TILE=8"]) == []
     assert findings(project, files, []) == []
+
+
+def test_a_shared_array_may_be_as_long_as_the_group(project):
+    shader = """#version 450
+layout(local_size_x = 256) in;
+shared float tile[gl_WorkGroupSize.x * 3];
+void main() { tile[gl_LocalInvocationID.x] = 1; }"""
+    assert [row.shared_bytes for row in project({"a.comp": shader}).lint().kernels] == [256 * 3 * 4]

@@ -109,6 +109,16 @@ def sizes_of(db: Database, key: KernelKey) -> tuple[object, ...]:
 
 
 @query
+def sets_size(db: Database, source: ShaderSource, macro: str) -> bool:
+    """Whether the value that a macro is given decides one of a shader's sizes."""
+    one, other = (source._replace(defines=((macro, value),)) for value in ("2", "4"))
+    return any(
+        sizes_of(db, EntryKey(one, position)) != sizes_of(db, EntryKey(other, position))
+        for position in range(len(entries_of(db, one)))
+    )
+
+
+@query
 def wanted_by(db: Database, key: KernelKey) -> tuple[Wanted, ...]:
     kernel = _sound_kernel(db, key)
     terms = deciding_values(kernel) if kernel else ()

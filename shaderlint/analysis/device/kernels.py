@@ -7,8 +7,8 @@ from shaderlint.analysis.device.evaluator import DeviceEvaluator, specialization
 from shaderlint.analysis.evaluator.frames import Expr, Frame
 from shaderlint.analysis.facts import Behaviour, Kernel, Triple, constants
 from shaderlint.analysis.symbolic.rewrite import Rewriter
-from shaderlint.analysis.symbolic.terms import MURKY, ONE, Term, cast
-from shaderlint.classes import NamedTuple
+from shaderlint.analysis.symbolic.terms import MURKY, ONE, SIZE, Term, cast, thread_id
+from shaderlint.classes import NamedTuple, replace
 from shaderlint.index.lookup import Found
 from shaderlint.languages.device import KERNEL_QUALIFIER
 from shaderlint.languages.entries import EntryPoint, SizeDeclaration
@@ -179,6 +179,13 @@ def _triple(axes: list[Term | None]) -> Triple:
     return axes[0] or ONE, axes[1] or ONE, axes[2] or ONE
 
 
+def _with_size(behaviour: Behaviour, size: Triple) -> Behaviour:
+    """GLSL may give a shared array the length `gl_WorkGroupSize.x`."""
+    sized = Rewriter({thread_id(bit): axis for bit, axis in zip(SIZE, size, strict=True)})
+    shared = [each._replace(bytes=each.bytes and sized(each.bytes)) for each in behaviour.shared]
+    return replace(behaviour, shared=tuple(shared)) if shared else behaviour
+
+
 def _of_entry(ev: DeviceEvaluator, source: ShaderSource, entry: EntryPoint) -> Kernel:
     function, embedded = entry.function, source.embedded
     outside = ev.calls.outside(entry.unit, function.scope if function else ())
@@ -198,6 +205,7 @@ def _of_entry(ev: DeviceEvaluator, source: ShaderSource, entry: EntryPoint) -> K
         size_terms = _triple([with_defaults(axis) for axis in declared])
     name_place = function.place if function else entry.sizes[0].place
     frame = ev.calls.root(Found(function, entry.unit)) if function else None
+    behaviour = behaviour_of(ev, frame) if frame and _is_readable(embedded) else Behaviour()
     return Kernel(
         root=source.path,
         entry=entry.name,
@@ -206,7 +214,7 @@ def _of_entry(ev: DeviceEvaluator, source: ShaderSource, entry: EntryPoint) -> K
         name_place=name_place,
         size=size_terms,
         size_place=entry.sizes[0].place if entry.sizes else name_place,
-        behaviour=behaviour_of(ev, frame) if frame and _is_readable(embedded) else Behaviour(),
+        behaviour=_with_size(behaviour, size_terms),
         variant=entry.variant,
         host_defines=source.defines,
         platform=entry.platform,

@@ -31,10 +31,9 @@ if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
 
 _MAX_NESTING = 40
-_MAKERS = frozenset(
-    {"make_unique", "make_shared", "MakeShared", "MakeUnique", "GetComponent"}
-    | {"resource", "resource_mut", "get_resource", "get_resource_mut"}
-)
+_MAKERS = dialects.CONSTRUCTING_FUNCTIONS | {
+    *("GetComponent", "resource", "resource_mut", "get_resource", "get_resource_mut")
+}
 
 
 class Type(NamedTuple):
@@ -212,6 +211,9 @@ class Types:
             return made
         if callee.name == "Self":
             return self.named(call.at(callee))
+        if callee.name in dialects.CONSTRUCTING_FUNCTIONS and callee.type_arguments:
+            made = self.named(call.at(callee.type_arguments[0]))
+            return made if made.record else None
         if callee.name == "array" and call.frame.dialect.shader:
             return Type("[]")
         if self._ev.calls.template(call.frame, callee.name):

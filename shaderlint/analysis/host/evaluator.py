@@ -249,6 +249,9 @@ class HostEvaluator(Evaluator):
                 sources.append(src.Assigned(given, path) if given else self._given(parameter, path))
         if not sources and parameter.declarator not in frame.parameters:
             return src.Given(self.lost(parameter, f"`{parameter.name}`, a template parameter"))
+        if not callers and frame.name.isidentifier() and self.mentions.is_handed_on(frame):
+            label = f"`{parameter.name}`, which is passed through a pointer to its function"
+            return src.Given(self.lost((parameter, path), label))
         key = "caller", frame.number
         return src.Several(key, frame.name, sources, partial(self._given, parameter, path))
 
@@ -299,10 +302,14 @@ class HostEvaluator(Evaluator):
         if writes is None:
             lost = self.lost((variable, path), f"`{name}`, which may be set in many places")
             return src.Given(lost, variable, path)
-        if variable.found is None and not writes:
-            if path:
-                return self._given(variable, path)
-            return src.Given(self.lost(variable, f"`{name}`, which is not defined"), variable, path)
+        is_only_passed = all(isinstance(w, src.Passed) and not w.explicit for w in writes)
+        if variable.found is None and path and not writes:
+            return self._given(variable, path)
+        if variable.found is None and not path and is_only_passed:
+            lost = self.lost(variable, f"`{name}`, which is not defined")
+            undefined = src.Given(lost, variable, path)
+            key = "writer", self.key(variable)
+            return src.Several(key, name, writes, lambda: undefined, True) if writes else undefined
         initial = self.initialiser(variable, path)
         if self.is_set_by_editor(variable) and not self.types.declared(variable).record:
             is_number = bool(self.types.declared(variable).width)

@@ -167,6 +167,8 @@ class Library:
         named_field = any(isinstance(a, ir.Text) and (a.value,) == path for a in arguments)
         if name == "swap" or (named_field and call.frame.dialect.script):
             return src.Given(self._ev.lost((key, path), f"`{label}`, which `{name}` may change"))
+        if passed.explicit and passed.position == 0 and api.COPIES_MEMORY.match(name):
+            return src.Given(self._ev.lost((key, path), f"`{label}`, which `{name}` sets"))
         if not passed.explicit or api.ONLY_READS_POINTERS.match(name):
             return passed.previous()
         if self._ev.calls.candidates(call):

@@ -13,10 +13,11 @@ from shaderlint.analysis.evaluator.callees import Invocation
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Path, Point, Stored
 from shaderlint.analysis.evaluator.names import declarator_of
 from shaderlint.analysis.evaluator.types import UNKNOWN
-from shaderlint.analysis.evaluator.writes import ASSIGNMENTS, Write, after_path, all_writes
+from shaderlint.analysis.evaluator.writes import ASSIGNMENTS, Write, after_path, all_writes, root_of
 from shaderlint.analysis.host.search import caller_files, sharing_files, writer_files
 from shaderlint.analysis.host.subclasses import chained_call
 from shaderlint.index.lookup import Found, files_in_language, is_header
+from shaderlint.languages.dialects import CONSTRUCTING_FUNCTIONS
 from shaderlint.limits import MAX_FILES_FOR_NAME
 from shaderlint.source.paths import without_copies
 from shaderlint.syntax import ir
@@ -83,6 +84,16 @@ class Mentions:
             self._callers[key] = []
             self._callers[key] = self._of_nested(frame) if nested else self._of_named(frame)
         return self._callers[key]
+
+    def is_handed_on(self, frame: Frame) -> bool:
+        """Whether its own file passes a function to another of the project's, which may call it."""
+        return any(
+            isinstance(node, ir.Call)
+            and any(getattr(root_of(each), "name", "") == frame.name for each in node.arguments)
+            and self._ev.calls.candidates(point.expr.at(node))
+            for point in self.in_unit(frame.unit, frame.name)
+            for node in point.expr.node.walk()
+        )
 
     @contextmanager
     def rationed(self) -> Iterator[None]:
@@ -308,7 +319,8 @@ def _same(seen: Stored | Local, wanted: Stored) -> bool:
     """An `extern` declaration and its definition are one variable."""
     if not isinstance(seen, Stored) or seen == wanted:
         return seen == wanted
-    if seen.found is None or wanted.found is None or seen.owner or wanted.owner:
+    # A static member's definition does not repeat `static`, and so seems to have an owner.
+    if seen.found is None or wanted.found is None or (seen.owner and wanted.owner):
         return False
     one, other = seen.found.definition, wanted.found.definition
     declared = isinstance(one, Variable) and (is_header(one.path) != is_header(other.path))
@@ -359,5 +371,7 @@ def _invocations(point: Point, name: str) -> Iterator[Expr]:
     for node in statement.node.walk():
         if isinstance(node, Invocation):
             called = node.type if isinstance(node, ir.Construct) else node.callee
+            if isinstance(called, ir.Name) and called.name in CONSTRUCTING_FUNCTIONS:
+                called = next(iter(called.type_arguments), called)
             if isinstance(called, (ir.Name, ir.Member, ir.TypeName)) and called.name == name:
                 yield statement.at(node)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from shaderlint.analysis.device.interface import is_tested, is_used_undefined
+from shaderlint.analysis.device.interface import is_tested, is_used_undefined, sets_size
 from shaderlint.analysis.linking.clues import HOLE, Clue
 from shaderlint.analysis.linking.texts import number_in
 from shaderlint.analysis.linking.tracing import Tracer
@@ -28,8 +28,10 @@ def defines_in(tracer: Tracer, clues: Sequence[Clue], source: ShaderSource) -> D
     for name, value, clue in offered:
         has_value = value is not None or clue.beside is not None
         if not is_tested(db, source, name):
-            is_macro = has_value and (name.isupper() or "#" in clue.text)
-            if not is_macro or not is_used_undefined(db, source, name):
+            if not has_value or not is_used_undefined(db, source, name):
+                continue
+            # Any other name may be a built-in, unless the size cannot be had without it.
+            if not (name.isupper() or "#" in clue.text or sets_size(db, source, name)):
                 continue
         if value is None and clue.beside is not None:
             value = _value_beside(tracer, clue, source)

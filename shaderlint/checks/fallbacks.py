@@ -1,0 +1,33 @@
+"""Sizes that are only a shader's fallback for a macro that its host defines."""
+
+from __future__ import annotations
+
+import re
+
+from shaderlint.analysis.device.interface import files_of, sets_size
+from shaderlint.analysis.device.kernels import EntryKey, KernelKey
+from shaderlint.lazy import lazy_pattern
+from shaderlint.queries import Database, query
+from shaderlint.source.files import read_source
+from shaderlint.source.kinds import language_of
+from shaderlint.source.words import files_with
+from shaderlint.syntax.units import C_HOSTS, SCRIPT_HOSTS
+
+_FALLBACK = lazy_pattern(
+    r"#[ \t]*if(?:ndef|[ \t]*![ \t]*defined)[ \t(]+(\w+)[^#]*#[ \t]*define[ \t]+\1[ \t]+\S"
+)
+
+
+def has_fallback_size(db: Database, key: KernelKey) -> bool:
+    if not isinstance(key, EntryKey) or key.source.defines:
+        return False
+    texts = (source.text for path in files_of(db, key.source) if (source := read_source(db, path)))
+    macros = dict.fromkeys(macro for text in texts for macro in _FALLBACK.findall(text))
+    return any(_is_quoted_by_host(db, each) and sets_size(db, key.source, each) for each in macros)
+
+
+@query
+def _is_quoted_by_host(db: Database, macro: str) -> bool:
+    quoted = re.compile(rf"""["'](?:[-/]D ?|#define )?{macro}\b""")
+    hosts = (p for p in files_with(db, macro) if language_of(db, p) in (*C_HOSTS, *SCRIPT_HOSTS))
+    return any((source := read_source(db, path)) and quoted.search(source.text) for path in hosts)

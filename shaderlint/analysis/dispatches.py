@@ -12,6 +12,7 @@ from shaderlint.analysis.evaluator.flow import Step
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point
 from shaderlint.analysis.facts import Condition, Triple
 from shaderlint.analysis.host import counts as numbers
+from shaderlint.analysis.host.checks import conditions_on, has_unread_check
 from shaderlint.analysis.host.evaluator import PARAMETER, HostEvaluator
 from shaderlint.analysis.host.sites import Site, call_place, sites_in
 from shaderlint.analysis.launches import Launch, Launches, Pairing
@@ -170,7 +171,7 @@ class _Reader:
         size = numbers.size_of(ev, site)
         given = site.argument(site.row.shared) if not site.call.frame.dialect.script else None
         shared = ev.value(given) if given else None
-        conditions = numbers.conditions_on(ev, site, [*counts, *(size or ())])
+        conditions = conditions_on(ev, site, [*counts, *(size or ())])
         commas = numbers.commas_in([counts[0], size[0]]) if size and site.row.packed else ()
         places = [call_place(call) for call in site.chain]
         is_chevron_hip = site.row.api == "cuda" and is_hip(ev.db, site.call.frame.unit.path)
@@ -186,7 +187,7 @@ class _Reader:
                 (packer.term(term), packer.origin(origin), cause)
                 for term, origin, cause in conditions
             ),
-            has_unread_check=numbers.has_unread_check(ev, site, counts),
+            has_unread_check=has_unread_check(ev, site, counts),
             indirect=not site.row.counts,
             stage=site.row.stage,
             commas=tuple(map(packer.origin, commas)),

@@ -36,9 +36,9 @@ _SCALARS = {
     ),
     **_each("short ushort i16 u16 int16 uint16 int16_t uint16_t", Numeric("int", 2)),
     **_each("char uchar byte sbyte i8 u8 int8 uint8 int8_t uint8_t", Numeric("int", 1)),
-    **_each("float f32 float32 float32_t FLOAT GLfloat min16float", Numeric("float", 4)),
+    **_each("float f32 float32 float32_t Single FLOAT GLfloat min16float", Numeric("float", 4)),
     **_each("half __half f16 float16_t __nv_bfloat16 nv_bfloat16", Numeric("float", 2)),
-    **_each("double f64 float64 float64_t", Numeric("double", 8)),
+    **_each("double f64 float64 float64_t Double decimal Decimal", Numeric("double", 8)),
 }
 _VECTORS = {
     "dim3": Numeric("uint", 4, 3),

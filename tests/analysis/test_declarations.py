@@ -68,3 +68,16 @@ def test_a_copy_writes_its_first_argument(project, copy):
 )
 def test_a_classs_own_values(project, program):
     assert counts(project, {"a.cu": "__global__ void k() {}\n" + program}) == [3]
+
+
+@pytest.mark.parametrize(
+    ("before", "count"),
+    [
+        ("int[] g = { 3 }; buffer.GetData(g);", "g[0]"),
+        ("var g = new Vector2Int(3, 3); g.Set(8, 8);", "g.x"),
+        ("int g = 3; Settings.Set(ref g);", "g"),
+        ("var g = new float[3, 8];", "g.Length"),
+    ],
+)
+def test_a_first_value_that_no_longer_holds(project, before, count):
+    assert counts(project, unity("64, 1, 1", f"{count}, 1, 1", before=before)) == [None]

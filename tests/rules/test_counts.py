@@ -380,3 +380,34 @@ def test_a_function_that_the_project_calls_by_pointer_has_no_free_inputs(project
 
 def test_a_name_that_is_defined_nowhere_is_no_input(project):
     assert alarms(project, cuda("COUNT / 256, 256", before="draw(COUNT);")) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "is_checked"),
+    [
+        ("int rest = n % 256; if (rest) return;", True),
+        ("bool fits = n % 256 == 0; if (!fits) return;", True),
+        ('CHECK(n % 256 == 0) << "n";', True),
+        ('if (n % 256) die("n");', True),
+        ("if (n % 256) finish(out + n / 256 * 256, n % 256);", True),
+        ("require(n);", True),
+        ("int rest = n % 32; if (rest) return;", False),
+        ('if (m % 256) die("m");', False),
+        ("note(n);", False),
+    ],
+)
+def test_the_ways_of_checking_for_a_remainder(project, before, is_checked):
+    head = "void require(int k) { if (k % 256) throw 1; } void note(int k) { log(k % 256); }"
+    found = alarms(project, cuda("n / 256, 256", before=before, head=head))
+    assert found == ([] if is_checked else ["warning truncating-division"])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        unity("64, 1, 1", "(int)Math.Ceiling((decimal)n / 64), 1, 1", FILL),
+        cuda("(int)ceil(static_cast<Real>(n) / 64), 64"),
+    ],
+)
+def test_a_cast_before_a_ceil_is_to_a_fraction(project, files):
+    assert alarms(project, files) == []

@@ -30,7 +30,7 @@ def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | N
     given = [made.at(value) for name, value in zip(names, node.arguments, strict=True) if not name]
     for name, value in zip(names, node.arguments, strict=True):
         if name == part:
-            return src.Assigned(made.at(value), rest)
+            return src.Assigned(made.at(value), rest, partial(ev.types.part, of, (part,)))
     if of.width:
         return _component(ev, given, of, path)
     if of.record and isinstance(part, int) and made.frame.unit.language == "rust":
@@ -46,10 +46,13 @@ def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | N
         # `vector<T>(n)` is n elements, not a list of one.
         return src.Assigned(given[0], ()) if part in LENGTHS and given else None
     if part in LENGTHS and not rest and not node.names:
+        if made.frame.unit.language == "csharp" and of.element and of.element.length:
+            return src.Given(ev.unfollowed(made, path))  # `[w, h]` counts all its elements
         return src.Assigned(of.length, ()) if of.length else src.Given(const(len(given)))
     part = COMPONENTS.get(part, part)
     if isinstance(part, int):
-        return src.Assigned(given[part], rest) if -len(given) <= part < len(given) else None
+        into = partial(ev.types.part, of, (part,)) if of.is_array else None
+        return src.Assigned(given[part], rest, into) if -len(given) <= part < len(given) else None
     if isinstance(part, Term) and 0 < len(given) <= MAX_ALTERNATIVES:
         return src.Branched(
             [
@@ -98,5 +101,5 @@ def _field(ev: Evaluator, made: Expr, of: Type, given: list[Expr], path: Path) -
         return src.Assigned(given[0], path)
     for found, argument in zip(ev.types.fields(of.record), given, strict=False):
         if found.definition.name == path[0]:
-            return src.Assigned(argument, path[1:])
+            return src.Assigned(argument, path[1:], partial(ev.types.declared, field))
     return None

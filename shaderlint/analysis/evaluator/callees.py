@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.evaluator.types import UNKNOWN, Type
 from shaderlint.index.lookup import Found
+from shaderlint.languages.device import KERNEL_QUALIFIER
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
@@ -32,6 +33,12 @@ def parameters_of(found: Found) -> tuple[ir.Declarator, ...] | None:
 
 def _has_body(found: Found) -> bool:
     return isinstance(found.definition, Function) and found.definition.has_body
+
+
+def _is_specialisation(found: Found) -> bool:
+    function = found.definition
+    head = tuple(function.head.texts) if isinstance(function, Function) else ()
+    return head[:3] == ("template", "<", ">") and KERNEL_QUALIFIER not in head and _has_body(found)
 
 
 def _spelling(found: Found) -> tuple[str, ...]:
@@ -175,6 +182,8 @@ class Callees:
 
     def with_body(self, declarations: list[Found]) -> Found | None:
         if not declarations or (declarations[1:] and len(set(map(_spelling, declarations))) > 1):
+            return None
+        if declarations[1:] and any(map(_is_specialisation, declarations)):
             return None
         best = next(filter(_has_body, declarations), declarations[0])
         assert isinstance(best.definition, Function)

@@ -247,6 +247,8 @@ class Conditions:
 
     def _asserted(self, statement: Expr) -> Term:
         call = statement.node
+        while isinstance(call, ir.Binary) and call.operator == "<<":  # a streamed message
+            call = call.left
         if not isinstance(call, ir.Call) or not call.arguments:
             return TRUE
         first, name = call.arguments[0], callee_name(call).lower().rstrip("!")

@@ -68,7 +68,7 @@ class Names:
     def stored(self, name: str, candidates: list[Found], frame: Frame) -> Variable:
         """The variable that some definitions of one name amount to."""
         candidates = [c for c in candidates if not isinstance(c.definition, definitions.Record)]
-        if not candidates or len({_home_of(c) for c in candidates}) > 1:
+        if not candidates or len({_home_of(c) for c in candidates}) > 1 or _differ(candidates):
             return Stored(name, (frame.unit.path, frame.scope))
         found = next(filter(_has_value, candidates), candidates[0])
         scope = found.definition.scope
@@ -106,6 +106,14 @@ def declarator_of(found: Found | None) -> ir.Declarator | None:
 def _has_value(found: Found) -> bool:
     declarator = declarator_of(found)
     return declarator is not None and declarator.value is not None
+
+
+def _differ(candidates: list[Found]) -> bool:
+    """A class template's specialisations share its name, and each has constants of its own."""
+    if len(candidates) < 2 or candidates[0].unit.language != "cpp":
+        return False
+    members = (each.definition for each in candidates if each.definition.scope and _has_value(each))
+    return len({tuple(m.code.texts) for m in members if isinstance(m, definitions.Variable)}) > 1
 
 
 def _home_of(found: Found) -> tuple[str, ...]:

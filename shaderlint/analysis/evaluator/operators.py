@@ -23,6 +23,7 @@ from shaderlint.analysis.symbolic.terms import (
     cast,
     negate,
 )
+from shaderlint.languages.maths import ELEMENTWISE
 from shaderlint.syntax import ir
 
 if TYPE_CHECKING:
@@ -52,7 +53,9 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
     if special := special_binary(expr, node.operator, a, b):
         return special
     kind: Kind | None = None
-    if operator == "/" and expr.frame.dialect.float_division:
+    if operator == "/" and (
+        expr.frame.dialect.float_division or _is_cast_for_ceil(ev, left, right)
+    ):
         kind = "double"
     elif operator in ("<<", ">>", "&", "|", "^", "//") and not {a.kind, b.kind} <= INTEGERS:
         kind = "long"
@@ -61,6 +64,15 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
     elif operator in COMPARISONS and {a.kind, b.kind} == {"int", "uint"}:
         a, b = (t if t.value is not None and t.value >= 0 else cast(t, "uint") for t in (a, b))
     return apply(operator, a, b, kind=kind, origin=origin)
+
+
+def _is_cast_for_ceil(ev: Evaluator, *operands: Expr) -> bool:
+    """In `ceil((Real)n / 64)`, a type that is not in the tree can only be a fraction."""
+    for operand in operands:
+        if type(operand.node) is ir.Cast and not ev.types.of(operand).width:
+            before = operand.step.code.texts[max(operand.node.first - 4, 0) : operand.node.first]
+            return "ceil" in map(ELEMENTWISE.get, before)
+    return False
 
 
 def _are_tests(ev: Evaluator, left: Expr, right: Expr) -> bool:

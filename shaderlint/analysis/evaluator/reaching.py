@@ -276,7 +276,8 @@ class Reaching:
             rest = (write.position, *rest)
         if inside or not certain:
             return src.Altered(value, rest, inside, previous)
-        return src.Assigned(value, rest)
+        into = partial(self._ev.types.of, target) if write.position < 0 else None
+        return src.Assigned(value, rest, into)
 
     def path_of(self, access: Expr, root: ir.Node) -> Path:
         """The path from a variable down to an access of it."""

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.flow import Step
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Path, Variable
 from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.classes import dataclass
+
+if TYPE_CHECKING:
+    from shaderlint.analysis.evaluator.types import Type
 
 
 @dataclass(eq=False, slots=True)
@@ -16,6 +20,8 @@ class Assigned:
 
     value: Expr
     path: Path
+    into: Callable[[], Type] | None = None
+    """The type of the field or the element that it is stored in."""
 
 
 @dataclass(eq=False, slots=True)

@@ -451,7 +451,8 @@ class Evaluator(ABC):
                 and isinstance(declaration.node, ir.Declarator)
                 and declaration.node.value
             ):
-                return src.Assigned(declaration.at(declaration.node.value), source.path[1:])
+                value = declaration.at(declaration.node.value)
+                return src.Assigned(value, source.path[1:], partial(self.types.declared, field))
         return None
 
     def initial(self, source: src.Initial) -> src.Source | None:

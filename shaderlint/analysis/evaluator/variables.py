@@ -56,6 +56,8 @@ class Variables:
         ev = self._ev
         match source:
             case src.Assigned():
+                if source.into and not to.width and not source.value.frame.dialect.script:
+                    to = own if (own := source.into()).width else to
                 return ev.converted(source.value, source.path, to)
             case src.Given():
                 return source.term
@@ -123,7 +125,7 @@ class Variables:
         signature = sole_signature(self._ev.calls.candidates(call))
         if signature is None or passed.position >= len(signature.parameters):
             return False
-        return not _takes_address(signature.parameters[passed.position], bool(passed.path))
+        return not _takes_address(signature.parameters[passed.position], passed)
 
     def may_write_argument(self, passed: src.Passed) -> bool:
         frame = None if self._is_copied(passed) else self._ev.calls.enter(passed.call)
@@ -144,7 +146,7 @@ class Variables:
         assert declarator is not None
         if "const" in declarator.qualifiers:
             return False
-        if passed.explicit or _takes_address(declarator, bool(passed.path)):
+        if passed.explicit or _takes_address(declarator, passed):
             return True
         shares = parameter.frame.dialect.shares_objects
         return shares and bool(passed.path) and not self._ev.types.declared(parameter).width
@@ -264,9 +266,13 @@ def _chain(arms: list[tuple[Term, Term]]) -> Term | None:
     return term
 
 
-def _takes_address(parameter: ir.Declarator, asks_inside: bool) -> bool:
+def _takes_address(parameter: ir.Declarator, passed: src.Passed) -> bool:
     written = parameter.type
     if "const" in parameter.qualifiers:
         return False
-    is_indirect = written is not None and (written.reference or (written.pointer and asks_inside))
-    return is_indirect or not OUT_QUALIFIERS.isdisjoint(parameter.qualifiers)
+    if written is not None:
+        # A shader's arrays are copied.
+        is_array = bool(written.dimensions) and not passed.call.frame.dialect.shader
+        if written.reference or (passed.path and (written.pointer or is_array)):
+            return True
+    return not OUT_QUALIFIERS.isdisjoint(parameter.qualifiers)

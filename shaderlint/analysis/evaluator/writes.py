@@ -94,7 +94,9 @@ def _of_node(node: ir.Node, conditional: bool, whole: ir.Node) -> Iterator[Write
         value = node.value
         if node.operator:
             value = ir.Binary(node.first, node.last, node.operator, node.target, value)
-        if isinstance(node.target, ir.Construct):
+        if isinstance(node.target, ir.Construct) or (
+            isinstance(node.target, ir.Call) and getattr(node.target.callee, "name", "") == "tie"
+        ):
             for position, part in enumerate(node.target.arguments):
                 yield Write("assign", part, node.last, value, position, conditional=conditional)
         else:

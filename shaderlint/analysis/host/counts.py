@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-
-from shaderlint.analysis.evaluator.flow import Step
-from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, callee_name
+from shaderlint.analysis.evaluator.frames import Expr
 from shaderlint.analysis.evaluator.types import UNKNOWN, numeric
-from shaderlint.analysis.facts import Condition, Triple, remembered
+from shaderlint.analysis.facts import Triple
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.makers import Makers
 from shaderlint.analysis.host.sites import Site
 from shaderlint.analysis.symbolic.branches import alternatives
-from shaderlint.analysis.symbolic.rewrite import bare, subterms, unknowns
-from shaderlint.analysis.symbolic.terms import MURKY, ONE, Origin, Term
+from shaderlint.analysis.symbolic.rewrite import bare
+from shaderlint.analysis.symbolic.terms import ONE, Origin, Term
 from shaderlint.hosts.dispatches import COUNT_KEYWORDS
 from shaderlint.syntax import ir
 
@@ -97,87 +94,3 @@ def commas_in(terms: list[Term]) -> tuple[Origin, ...]:
                 break
             term = term.args[0]
     return tuple(found.values())
-
-
-def conditions_on(ev: HostEvaluator, site: Site, terms: list[Term]) -> tuple[Condition, ...]:
-    """What the code around a dispatch, and around its callers, says of the values in some terms."""
-    if all(term.value is not None for term in terms):
-        names: set[str] = set()
-    else:
-        names = _variables_in(terms)
-    symbols = set(unknowns(*terms))
-
-    def relevant(step: Step) -> bool:
-        return step.kind == "code" and not names.isdisjoint(step.code.texts)
-
-    held = [
-        condition
-        for point in _points(ev, site.call, symbols)
-        for condition in ev.conditions.about(point.point, relevant)
-    ]
-    found = [c for c in held if c.term.value is None and symbols & set(unknowns(c.term))]
-    return (*found, *_never_true(ev, site, terms)) if site.row.size else tuple(found)
-
-
-def _variables_in(terms: Sequence[Term]) -> set[str]:
-    labels = (part.data for part in subterms(*terms) if part.op == "named" and part.value is None)
-    return {word for label in labels for word in _words(label)}
-
-
-def has_unread_check(ev: HostEvaluator, site: Site, terms: Sequence[Term]) -> bool:
-    """Whether an assert or an exit hangs on a helper that may test a count's value for a factor."""
-    frame = site.call.frame
-    results = {word for name in _variables_in(terms) for word in _factor_tests(ev, frame, name)}
-    if not results:
-        return False
-    tests = ev.conditions.about(site.call.point, lambda at: not results.isdisjoint(at.code.texts))
-    return any(held.cause != "branch" and held.term.ids & MURKY for held in tests)
-
-
-@remembered
-def _factor_tests(ev: HostEvaluator, frame: Frame, name: str) -> set[str]:
-    """The helpers of that kind that a variable is passed to, and what holds their results."""
-    results: set[str] = set()
-    for step in frame.flow.holding(name) if name.isidentifier() else ():
-        statement = Point(step, frame).expr if "(" in step.code.texts else None
-        for call in statement.node.walk() if statement else ():
-            if statement and isinstance(call, ir.Call) and _is_factor_test(ev, statement.at(call)):
-                declarators = getattr(statement.node, "declarators", ())
-                results.update([callee_name(call), *(each.name for each in declarators)])
-    return results
-
-
-def _is_factor_test(ev: HostEvaluator, call: Expr) -> bool:
-    frame = ev.calls.enter(call)
-    return frame is not None and not frame.flow.words.isdisjoint(("%", "&", "<<"))
-
-
-def _never_true(ev: HostEvaluator, site: Site, terms: list[Term]) -> Iterator[Condition]:
-    """The tests, of a flag or of a launch's own constants, that keep it from running."""
-    labels = (part.data for part in subterms(*terms) if part.op == "named")
-    names = {word for label in labels for word in _words(label)}
-    names.update(text for text in site.call.step.code.texts if text.isidentifier())
-
-    def relevant(step: Step) -> bool:
-        is_flag = len(step.code.texts) <= 3 and not step.jumps
-        return is_flag or not names.isdisjoint(step.code.texts)
-
-    about = ev.conditions.about(site.call.point, relevant)
-    return (condition for condition in about if condition.term.value == 0)
-
-
-def _words(label: str) -> list[str]:
-    return "".join(c if c.isalnum() or c == "_" else " " for c in label).split()
-
-
-def _points(ev: HostEvaluator, call: Expr, symbols: set[Term]) -> Iterator[Expr]:
-    """The dispatch, the wrapper calls above it, and the callers that supplied a value."""
-    if not symbols:
-        return
-    above: Expr | None = call
-    while above is not None:
-        yield above
-        frame = above.frame
-        above = frame.call
-        if above is None and not frame.is_probe and frame in ev.asked_callers:
-            yield from ev.mentions.callers(frame) or ()

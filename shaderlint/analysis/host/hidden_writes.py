@@ -25,6 +25,8 @@ class HiddenWrites:
             return self._by_callee(read, variable, path)
         if variable.frame is not read.frame:
             return False
+        if self._by_earlier_call(variable):
+            return True
         if (variable, path) not in self._first:
             self._first[variable, path] = None
             steps = (*self._by_alias(variable, path), *self._by_closure(variable, path))
@@ -44,6 +46,12 @@ class HiddenWrites:
             earlier(calls, read.step.number) > earlier(calls, after)
             for calls in map(read.frame.flow.holding, writers - {read.frame.name})
         )
+
+    def _by_earlier_call(self, variable: Local) -> bool:
+        if variable.declarator is None or "static" not in variable.declarator.qualifiers:
+            return False
+        steps = possible_writers(variable.frame.flow, variable.name)
+        return any(w.kind == "assign" for step in steps for w in writes_to(step, variable.name))
 
     def _by_closure(self, variable: Local, path: Path) -> Iterator[Step]:
         """The statements that make or call a function that assigns to the variable."""

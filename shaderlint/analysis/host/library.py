@@ -145,6 +145,23 @@ class Library:
             src.Shared(every, partial(self._ev.agreed, field, path[1:]))
         )
 
+    def _is_vector(self, call: Expr) -> bool:
+        """Whether a method is called on one, as Unity's `size.Set(8, 8)` is."""
+        receiver = receiver_of(call)
+        return receiver is not None and self._ev.types.of(receiver).width > 1
+
+    def _may_fill(self, passed: src.Passed) -> bool:
+        """An array is passed as its address, with no mark to say so."""
+        assert isinstance(passed.call.node, ir.Call)
+        array = passed.call.at(passed.call.node.arguments[passed.position])
+        if array.frame.dialect.script or not isinstance(array.node, ir.Name):
+            return False
+        declaration = self._ev.declaration(self._ev.names.variable(array))
+        declarator = declaration.node if declaration else None
+        if not isinstance(declarator, ir.Declarator) or "const" in declarator.qualifiers:
+            return False
+        return self._ev.types.of(array).is_array
+
     def written_outside(self, passed: src.Passed) -> src.Source | None:
         call, path = passed.call, passed.path
         assert isinstance(call.node, ir.Call)
@@ -157,6 +174,8 @@ class Library:
                 return src.Assigned(call.at(arguments[0]), ())
             if path[:1] and path[0] in LENGTHS and name in api.GROWING_METHODS:
                 return src.Given(self._ev.runtime(key, call.text.partition(".")[0], path))
+            if passed.explicit and path and self._is_vector(call):
+                return src.Given(self._ev.unfollowed(call, path))
             return passed.previous()
         label = call.at(arguments[passed.position]).text.lstrip("&").removeprefix("out ")
         if name == api.SIZE_QUERY and passed.position > 0:
@@ -169,7 +188,12 @@ class Library:
             return src.Given(self._ev.lost((key, path), f"`{label}`, which `{name}` may change"))
         if passed.explicit and passed.position == 0 and api.COPIES_MEMORY.match(name):
             return src.Given(self._ev.lost((key, path), f"`{label}`, which `{name}` sets"))
-        if not passed.explicit or api.ONLY_READS_POINTERS.match(name):
+        is_marked_ref = passed.explicit and call.frame.unit.language == "csharp"
+        if api.ONLY_READS_POINTERS.match(name) and not is_marked_ref:
+            return passed.previous()
+        if not passed.explicit:
+            if path and not isinstance(path[0], str) and self._may_fill(passed):
+                return src.Given(self._ev.lost((key, path), f"`{label}`, which `{name}` may fill"))
             return passed.previous()
         if self._ev.calls.candidates(call):
             # The project's own, such as a virtual `CreateTexture`: it may well store a constant.

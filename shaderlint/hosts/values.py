@@ -11,7 +11,11 @@ EXTENT_MEMBER = re.compile(
 )
 """Members and getters, of types that are not in the tree, that give the extent of some data."""
 LENGTH_METHODS = frozenset({"size", "len", "length", "Num", "Count"})
-ROUNDS_RECEIVER = frozenset({"next_power_of_two", "checked_next_power_of_two"})
+NO_FREE_RESULT = frozenset(
+    {"next_power_of_two", "checked_next_power_of_two"}
+    | {"PtrToUint", "PtrToInt", "PtrToUlong", "PtrToLong", "GetItemData"}
+)
+"""They round a number, or give back one that the program itself left with a widget."""
 RESIZING_METHODS = frozenset({"resize", "assign", "SetNum", "SetNumZeroed"})
 GROWING_METHODS = frozenset(
     {"push_back", "emplace_back", "push", "append", "Add", "AddRange", "insert", "extend", "clear"}

@@ -411,3 +411,8 @@ def test_the_ways_of_checking_for_a_remainder(project, before, is_checked):
 )
 def test_a_cast_before_a_ceil_is_to_a_fraction(project, files):
     assert alarms(project, files) == []
+
+
+@pytest.mark.parametrize(("value", "count"), [("PtrToUint(box->data())", 0), ("box->typed()", 1)])
+def test_a_number_kept_in_a_pointer_is_the_programs_own(project, value, count):
+    assert len(alarms(project, cuda("n / 256, 256", before=f"n = {value};"))) == count

@@ -108,7 +108,7 @@ class Library:
         elif term.role == "input" and name not in api.PARSES_INTEGER and not path:
             # Any function of numbers may be the one that rounds or clamps them.
             given = [*operands_of(call), *filter(None, [receiver_of(call)])]
-            if name in api.ROUNDS_RECEIVER or any(self._ev.types.of(each).width for each in given):
+            if name in api.NO_FREE_RESULT or any(self._ev.types.of(each).width for each in given):
                 term = self._ev.lost(key, f"the result of `{name}`")
         return term.at(call.origin)
 

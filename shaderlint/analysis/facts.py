@@ -220,7 +220,7 @@ class Usage:
     hidden_ids: Callable[[], int]
     """Any others that the kernel may depend on; with MURKY, all. This reads the whole kernel."""
     has_fallback_size: Callable[[], bool] = bool
-    """Whether no launch is known, and a host may define the macro that gives the size."""
+    """Whether a host names the macro that gives the size, and was not seen to define it here."""
 
     def may_read(self, ids: int) -> bool:
         """Whether the kernel may depend on one of some ids."""

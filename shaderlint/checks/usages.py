@@ -165,7 +165,7 @@ def usages_in(db: Database, root: str) -> tuple[Usage, ...]:
             tuple(runs),
             known.all_known and not any(run.dispatch.indirect for run in runs),
             *_reads(db, key, kernel, runs),
-            has_fallback_size=bool if runs else partial(has_fallback_size, db, key),
+            has_fallback_size=partial(has_fallback_size, db, key),
         )
         for key, kernel, runs in groups.values()
     )

@@ -416,3 +416,15 @@ def test_a_cast_before_a_ceil_is_to_a_fraction(project, files):
 @pytest.mark.parametrize(("value", "count"), [("PtrToUint(box->data())", 0), ("box->typed()", 1)])
 def test_a_number_kept_in_a_pointer_is_the_programs_own(project, value, count):
     assert len(alarms(project, cuda("n / 256, 256", before=f"n = {value};"))) == count
+
+
+@pytest.mark.parametrize(("guard", "count"), [("", 1), ("if (i < n)", 0)])
+def test_a_write_through_a_reference_needs_a_guard(project, guard, count):
+    files = cuda("(n + 255) / 256, 256", f"float& cell = out[i]; {guard} cell = 1;")
+    assert alarms(project, files) == ["warning missing-bounds-check"] * count
+
+
+def test_a_count_may_come_back_in_a_pair(project):
+    head = "std::pair<int, int> shape(int k) { return {k / 256, 256}; }"
+    files = cuda("groups, size", before="auto [groups, size] = shape(n);", head=head)
+    assert alarms(project, files) == ["warning truncating-division"]

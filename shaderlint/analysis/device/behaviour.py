@@ -68,6 +68,7 @@ class _Walk:
         calls = survey.traits_of(frame.flow).calls
         worth = {name for name in calls if self._ev.survey.of_name(name) & ~survey.WAVES}
         worth |= survey.traits_of(frame.flow).telling
+        worth |= _references(frame)
         for step in frame.flow.codes:
             if not worth.isdisjoint(step.code.texts) or _may_dereference(step, frame):
                 self._statement(Point(step, frame))
@@ -227,6 +228,13 @@ def _value_matters(access: Access) -> bool:
 
 def _dereferences(node: ir.Node) -> bool:
     return isinstance(node, ir.Unary) and node.operator == "*"
+
+
+def _references(frame: Frame) -> set[str]:
+    """The names in `float& cell = grid[i]`, through which later statements reach memory."""
+    statements = (step.code.texts for step in frame.flow.holding("&"))
+    heads = (texts[: texts.index("=")] for texts in statements if "=" in texts and "[" in texts)
+    return {head[-1] for head in heads if "&" in head[-2:-1] and "const" not in head}
 
 
 def _may_dereference(step: Step, frame: Frame) -> bool:

@@ -40,7 +40,7 @@ def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | N
     spreads = [g for g in given if isinstance(g.node, ir.Unary) and g.node.operator == "..."]
     if spreads:
         return src.Assigned(spreads[-1], path) if isinstance(part, str) else None
-    if of.name not in ("", "[]", "tuple") and not _is_list(made):
+    if of.name not in ("", "[]", "tuple", "pair") and not _is_list(made):
         return None
     if made.frame.unit.language == "cpp" and made.step.code.texts[node.last] == ")":
         # `vector<T>(n)` is n elements, not a list of one.

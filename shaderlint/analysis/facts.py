@@ -98,6 +98,8 @@ class SharedVariable(NamedTuple):
     place: Place
     bytes: Term | None
     """By the language's layout; None where the type is unknown or the launch sizes it."""
+    is_dynamic: bool = False
+    """The launch gives its size."""
 
 
 class IdRead(NamedTuple):

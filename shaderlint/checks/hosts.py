@@ -9,7 +9,6 @@ from shaderlint.analysis.facts import Run, constants
 from shaderlint.analysis.launches import launches_in
 from shaderlint.analysis.runs import Launched, launched_at
 from shaderlint.analysis.symbolic.render import render
-from shaderlint.analysis.symbolic.terms import Term
 from shaderlint.checks.applying import apply_rules, context_for, merged
 from shaderlint.checks.guard import guarded
 from shaderlint.checks.problems import problems_of
@@ -47,8 +46,8 @@ def _check_launch(db: Database, path: str, number: int) -> Analysis:
 
 
 def shared_bytes(run: Run) -> int | None:
-    sizes: list[Term | None] = [shared.bytes for shared in run.kernel.behaviour.shared]
-    known = [run.bind(size).integer for size in sizes if size]
+    sizes = [shared.bytes for shared in run.kernel.behaviour.shared if not shared.is_dynamic]
+    known = [run.bind(size).integer if size else None for size in sizes]
     if run.dispatch.shared_bytes is not None:
         known.append(run.dispatch.shared_bytes.integer)
     return None if None in known else sum(size or 0 for size in known)

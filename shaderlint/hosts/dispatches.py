@@ -36,6 +36,8 @@ class DispatchCall(NamedTuple):
     """Where that type is not known, one of these words in the file shows the API."""
     shown_by: tuple[int, str] | None = None
     """For one of two overloads of one arity: an argument, and a word in its type or its text."""
+    fields: tuple[str, ...] = ()
+    """The first argument points at a struct, whose fields take its place among the positions."""
     configured: bool = False
     languages: tuple[str, ...] = ("cpp", "csharp", "rust", "python", "javascript", "gdscript")
 
@@ -45,7 +47,7 @@ def _rows(names: str, api: str, arity: tuple[int, ...], **fields: object) -> lis
 
 
 _D3D11 = {
-    "receiver": r"ID3D11DeviceContext\d?|DeviceContext\d?",
+    "receiver": r"ID3D11DeviceContext\d?(Ptr)?|DeviceContext\d?",
     "evidence": ("CSSetShader", "CSSetUnorderedAccessViews"),
 }
 _D3D12 = {
@@ -77,6 +79,10 @@ _MODERNGL = {
 }
 _UNREAL = {"receiver": "FComputeShaderUtils", "packed": "vector", "counts": (-1,)}
 _RUNTIME = {"counts": (1,), "size": (2,), "packed": "dim3", "shader": 0}
+_CONFIGURED = {
+    "fields": ("gridDim", "blockDim", "dynamicSmemBytes"),
+    **{"counts": (0,), "size": (1,), "packed": "dim3", "shared": 2, "shader": 3},
+}
 _DRIVER = {"counts": (1, 2, 3), "size": (4, 5, 6), "shared": 7, "shader": 0}
 _XYZ, _AFTER_ONE = (0, 1, 2), (1, 2, 3)
 
@@ -144,6 +150,8 @@ DISPATCH_CALLS = (
     *_rows("cudaLaunchKernel cudaLaunchCooperativeKernel", "cuda", (4, 5, 6), shared=4, **_RUNTIME),
     *_rows("hipLaunchKernel hipLaunchCooperativeKernel", "hip", (4, 5, 6), shared=4, **_RUNTIME),
     *_rows("hipLaunchKernelGGL", "hip", tuple(range(5, 80)), shared=3, arguments=5, **_RUNTIME),
+    *_rows("cudaLaunchKernelEx", "cuda", tuple(range(2, 80)), arguments=2, **_CONFIGURED),
+    *_rows("cudaLaunchKernelExC", "cuda", (3,), **_CONFIGURED),
     *_rows("cuLaunchKernel cuLaunchCooperativeKernel", "cuda", (10, 11), **_DRIVER),
     *_rows("hipModuleLaunchKernel", "hip", (11,), **_DRIVER),
 )

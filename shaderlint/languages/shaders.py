@@ -10,10 +10,12 @@ from shaderlint.languages.entries import EntryPoint, Shader
 from shaderlint.languages.glsl_entries import SIZE_WORDS, glsl_entries
 from shaderlint.languages.hlsl_entries import hlsl_entries, spellings
 from shaderlint.languages.roots import is_set_by_wrapper, shader_roots
+from shaderlint.languages.scalars import numeric_type
 from shaderlint.lazy import lazy_pattern
 from shaderlint.queries import Database, query
 from shaderlint.settings import Defines
 from shaderlint.syntax.definitions import ShaderSource
+from shaderlint.syntax.ir import Name
 from shaderlint.syntax.outline.unit import OutlinedUnit
 from shaderlint.syntax.preprocess.lexer import split
 from shaderlint.syntax.units import shader_language, shader_unit, unpreprocessed
@@ -49,6 +51,13 @@ def read_shader(db: Database, source: ShaderSource) -> Shader:
     return Shader(unit.language, entries, kernels, tuple(functions), complete, tuple(problems))
 
 
+def _names_nothing(entry: EntryPoint) -> bool:
+    """Whether a size is written with a name that the shader does not define."""
+    axes = (axis for size in entry.sizes for axis in size.axes if axis)
+    names = (node for axis in axes for node in axis.walk() if isinstance(node, Name))
+    return any(not numeric_type(name.name) and not entry.unit.named(name.name) for name in names)
+
+
 class _Reader:
     def __init__(self, db: Database, source: ShaderSource, unit: OutlinedUnit) -> None:
         self._db = db
@@ -76,8 +85,11 @@ class _Reader:
             if all(self._is_build_option(name) for name, _ in variant)
         ]
         seen = set(map(variants.fingerprint, entries)) if tried else set()
+        defined = {entry.name for entry in entries if tried and not _names_nothing(entry)}
         for variant in tried:
             for entry in self._entries(variant):
+                if entry.name in defined and _names_nothing(entry):
+                    continue  # it would not compile with this guess at a define
                 if (fingerprint := variants.fingerprint(entry)) not in seen:
                     seen.add(fingerprint)
                     entries.append(replace(entry, variant=variant))

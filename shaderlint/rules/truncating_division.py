@@ -78,6 +78,7 @@ from shaderlint.rules.support.ways import ways
 
 RULE = "truncating-division"
 _SMALLEST_LIKELY_GROUP = 8
+_LONGEST_RECORD = 4
 _EXACT_IN_FLOAT = 2**24
 """Past this, `ceil(n / 64f)` may lose an element, which is no fault of its rounding."""
 
@@ -145,11 +146,20 @@ def _needs_whole_groups(fit: Trial) -> bool:
         return False
     tied = any(close(tie.assumed, fit.value(tie.extent.rate)) for tie in fit.ties)
     if (fit.value(fit.size) or 0) > 1:
-        return tied or fit.matched is not None
+        return tied or (fit.matched is not None and not _takes_one_record(fit, fit.matched))
     # One output for each group is a smaller copy, whose extent is the quotient itself.
     writes = [each for each in fit.used.coordinates if each.writes]
     rates = {fit.value(fit.bind(c.index_rate or c.rate)) or c.rate.value for c in writes}
     return fit.matched is not None and rates != {1}
+
+
+def _takes_one_record(fit: Fit, reading: Reading) -> bool:
+    """A whole group reads one pair or triple of a flat list, of which no part can be left."""
+    if (fit.value(reading.divisor) or 0) > _LONGEST_RECORD:
+        return False
+    rates = ((each, fit.bind(each.index_rate or each.rate)) for each in fit.used.coordinates)
+    alike = [each for each, rate in rates if fit.same(reading.divisor, rate)]
+    return bool(alike) and not any(each.per_thread or each.writes for each in alike)
 
 
 def _varying(fit: Fit) -> list[Extent]:

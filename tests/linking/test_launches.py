@@ -132,3 +132,31 @@ def test_a_shader_whose_entry_point_is_unknown_stays_a_candidate(project):
 }"""
     files = {"one.wgsl": shader("tint"), "two.wgsl": shader("across", "down"), "main.rs": program}
     assert launched(project, files) == [[]]
+
+
+@pytest.mark.parametrize("passed", ["(Pair<int>*)v", "(IntPair*)v"])
+def test_overloads_may_differ_only_in_a_template_argument(project, passed):
+    head = """template <class T> struct Pair { T a, b; }; typedef Pair<int> IntPair;
+__global__ void work(Pair<float>* v, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x; if (i < n) v[i].a = 0; }
+__global__ void work(Pair<int>* v, int n) {
+    int i = blockIdx.x * 512 + threadIdx.x; if (i < n) v[i].a = v[i + 256].a = 0; }"""
+    assert alarms(project, {"a.cu": host(f"work<<<{HALF}>>>({passed}, n);", head)}) == []
+    assert 512 in [link.cover[0] for link in project.lint().dispatches[0].kernels]
+
+
+@pytest.mark.parametrize("grid", ["(n + 511) / 512", "dim3((n + 511) / 512, 1)"])
+def test_a_launch_may_be_described_by_a_struct(project, grid):
+    body = f"""cudaLaunchConfig_t config = {{}}; config.gridDim = {grid}; config.blockDim = 256;
+    cudaLaunchKernelEx(&config, twice, v, n);"""
+    assert alarms(project, {"a.cu": host(body)}) == ["error divisor-mismatch"]
+    assert project.lint().dispatches[0].kernels[0].size == (256, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("array", "total"), [("__shared__ Unseen a[4];", None), ("extern __shared__ float a[];", 20)]
+)
+def test_shared_memory_is_known_whole_or_not_at_all(project, array, total):
+    head = f"__global__ void work() {{ {array} __shared__ int b[1]; a[0] = b[0]; }}"
+    [row] = project({"a.cu": host("work<<<1, 64, 16>>>();", head)}).lint().dispatches
+    assert row.kernels[0].shared_bytes == total

@@ -382,3 +382,12 @@ def test_a_fallback_that_the_host_replaces_is_not_judged(project, given, count):
     host = f"void make(ID3D11Device* device, Out out) {{ {compiled(given, 'out')} }}"
     files = {"Own.hlsl": hlsl(head, main="TILE"), "a.cpp": host}
     assert len(project(files).findings(select=["SL101"])) == count
+
+
+def test_a_folder_may_be_given_apart_from_its_file(project):
+    sizes = {"rain": 32, "snow": 64}
+    files = {f"{name}/glsl/step.comp": glsl(f"local_size_x = {x}") for name, x in sizes.items()}
+    [row] = (
+        project(files | {"a.cpp": vulkan("", 'load("rain", "step.comp.spv")')}).lint().dispatches
+    )
+    assert [link.size for link in row.kernels] == [(32, 1, 1)]

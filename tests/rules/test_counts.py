@@ -428,3 +428,24 @@ def test_a_count_may_come_back_in_a_pair(project):
     head = "std::pair<int, int> shape(int k) { return {k / 256, 256}; }"
     files = cuda("groups, size", before="auto [groups, size] = shape(n);", head=head)
     assert alarms(project, files) == ["warning truncating-division"]
+
+
+def test_a_group_that_takes_one_pair_leaves_nothing(project):
+    body = "out[blockIdx.x * 64 + threadIdx.x] = in[2 * blockIdx.x] - in[2 * blockIdx.x + 1];"
+    assert alarms(project, cuda("n / 2, 64", body)) == []
+
+
+@pytest.mark.parametrize(("loaded", "count"), [("k - k % 64 + 64", 0), ("k", 1)])
+def test_a_padded_field_of_an_object_that_is_not_followed(project, loaded, count):
+    head = f"""struct Asset {{
+        int total; void load(int k) {{ total = {loaded}; }}
+        void grow(int k) {{ total = 64 * k; }} }};
+    Asset* asset;"""
+    files = cuda("asset->total / 64, 64", "out[i] = 0;", head=head)
+    assert len(alarms(project, files)) == count
+
+
+def test_a_define_that_would_leave_the_size_undefined_is_no_variant(project):
+    head = "#if !defined(BLIT)\n#define SIDE 64\n#endif"
+    files = unity("SIDE, 1, 1", "(n + 127) / 128, 1, 1", FILL, head=head)
+    assert [alarm.split()[1] for alarm in alarms(project, files)] == ["divisor-mismatch"]

@@ -49,7 +49,8 @@ def _shared_variables(ev: DeviceEvaluator) -> Iterator[SharedVariable]:
         if size and ev.packing == "wgsl":
             size = aligned(size, _WGSL_VARIABLE_ALIGNMENT)
         token = declaration.node.name_token
-        yield SharedVariable(variable.name, declaration.step.code.place(token, token), size)
+        place = declaration.step.code.place(token, token)
+        yield SharedVariable(variable.name, place, size, "extern" in declaration.node.qualifiers)
 
 
 class _Walk:

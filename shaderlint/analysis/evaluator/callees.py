@@ -42,7 +42,17 @@ def _is_specialisation(found: Found) -> bool:
 
 
 def _spelling(found: Found) -> tuple[str, ...]:
-    return tuple([p.type.name if p.type else "" for p in parameters_of(found) or ()])
+    types = [parameter.type for parameter in parameters_of(found) or ()]
+    if found.unit.language == "cpp":
+        return tuple([_with_arguments(each) if each else "" for each in types])
+    return tuple([each.name if each else "" for each in types])
+
+
+def _with_arguments(written: ir.TypeName) -> str:
+    """`Complex<float>` and `Complex<double>` make two overloads."""
+    if not written.arguments:
+        return written.name
+    return " ".join([written.name, *(getattr(each, "name", "") for each in written.arguments)])
 
 
 def _fit(parameter: Type, argument: Type) -> int:
@@ -53,7 +63,8 @@ def _fit(parameter: Type, argument: Type) -> int:
     if wanted.width and given.width:
         return (2 + (wanted.kind == given.kind)) if wanted.width == given.width else -3
     if wanted.name == given.name:
-        return 3
+        held = wanted.element, given.element
+        return 3 + (_fit(held[0], held[1]) == 3 if held[0] and held[1] else 0)
     return -3 if bool(wanted.width) != bool(given.width) else -1
 
 

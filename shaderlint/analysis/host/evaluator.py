@@ -28,7 +28,7 @@ from shaderlint.analysis.host.inputs import reads_input
 from shaderlint.analysis.host.library import Library
 from shaderlint.analysis.host.mentions import Mentions
 from shaderlint.analysis.symbolic.arithmetic import Kind
-from shaderlint.analysis.symbolic.rewrite import subterms, unknowns
+from shaderlint.analysis.symbolic.rewrite import subterms, uncast, unknowns
 from shaderlint.analysis.symbolic.terms import MURKY, Role, Term, named, unknown
 from shaderlint.hosts import values as api
 from shaderlint.index.lookup import Found
@@ -371,7 +371,8 @@ class HostEvaluator(Evaluator):
         roles = {each.role for each in unknowns(term)} if term else {"input"}
         if term is not None and not roles & {"choice", "lost"} and not _is_plain(term):
             return term
-        if ("lost" in roles and not roles & {"input", "length"}) or roles == {"choice"}:
+        is_unseen = "lost" in roles and not roles & {"input", "length"}
+        if is_unseen or roles == {"choice"} or (term is not None and _is_padded(term)):
             return self.lost((variable, path), f"`{label_of(variable.name, path)}`, which varies")
         kind = self.types.part(self.types.of_variable(variable), path).kind
         return self.runtime(variable, variable.name, path, kind)
@@ -380,3 +381,13 @@ class HostEvaluator(Evaluator):
 def _is_plain(term: Term) -> bool:
     """Whether a term is one unknown under some names, and so says nothing about any instance."""
     return all(part.op in ("named", "cast", "unknown") for part in subterms(term))
+
+
+def _is_padded(term: Term) -> bool:
+    """Whether some instance's value is rounded to a multiple, so that none is surely free."""
+    return any(
+        (part.op in ("%", "&") and part.args[1].value is not None)
+        or (part.op == "*" and any(uncast(factor).op in ("/", "//") for factor in part.args))
+        for part in subterms(term)
+        if part.value is None
+    )

@@ -76,6 +76,11 @@ class Site(NamedTuple):
         if self.row is PYTHON_LAUNCH:
             given = _python_launch(node)
             return tuple(given[name] for name in ("block", "grid") if name in given)
+        if self.row.fields:
+            first, *rest = node.arguments
+            struct = first.operand if isinstance(first, ir.Unary) else first
+            span = struct.first, struct.last
+            return (*(ir.Member(*span, struct, name) for name in self.row.fields), *rest)
         return node.arguments
 
     @property

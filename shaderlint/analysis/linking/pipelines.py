@@ -123,6 +123,10 @@ class Pipelines:
     def _of_roots(
         self, trail: Trail, clue: Clue, roots: Sequence[str], evidence: str
     ) -> Iterator[Link]:
+        if roots[1:]:
+            # A loader may be given the folder apart from the file.
+            words = [f"/{each.text.strip('/').lower()}/" for each in trail.clues if each.text]
+            roots = [r for r in roots if any(word in r.lower() for word in words)] or roots
         # Twins differ in language, or lie in a folder that is named for theirs.
         kinds = {(language_of(self._db, root), "hlsl" in root.lower().split("/")) for root in roots}
         if len(kinds) < len(roots):

@@ -47,7 +47,7 @@ from shaderlint.analysis.facts import Access, Usage
 from shaderlint.analysis.symbolic.arithmetic import INTEGERS
 from shaderlint.analysis.symbolic.bounds import INFINITY, Bounds, Interval
 from shaderlint.analysis.symbolic.polynomial import polynomial
-from shaderlint.analysis.symbolic.terms import MURKY, PER_THREAD, Term
+from shaderlint.analysis.symbolic.terms import ANY_GROUP, GROUP, MURKY, PER_THREAD, Term
 from shaderlint.findings import Finding, Label
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.scenes import GROUP_IDS, Scene, scenes
@@ -63,7 +63,13 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
             continue
         for index in access.indices:
             for value in _floats_in(index, seen):
-                yield from _judge(usage, context, access, value)
+                if not _is_one_coordinate(value, index):
+                    yield from _judge(usage, context, access, value)
+
+
+def _is_one_coordinate(value: Term, index: Term) -> bool:
+    """A row or a column, which stays small and is flattened as an integer."""
+    return value.ids & ANY_GROUP in GROUP and index.ids & ANY_GROUP not in GROUP
 
 
 def _floats_in(term: Term, seen: set[int]) -> Iterator[Term]:

@@ -50,13 +50,14 @@ from collections.abc import Iterator, Sequence
 
 from shaderlint.analysis.cover import Coordinate, Guard
 from shaderlint.analysis.facts import Dispatch, Run
-from shaderlint.analysis.symbolic.division import Reading, leaves
+from shaderlint.analysis.symbolic.division import Reading, leaves, rounds_up
 from shaderlint.analysis.symbolic.render import number
 from shaderlint.analysis.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.analysis.symbolic.sampling import Sample, Sampler
-from shaderlint.analysis.symbolic.terms import GROUP, LOCAL, MURKY, Term, thread_id
+from shaderlint.analysis.symbolic.terms import ANY_GROUP, GROUP, LOCAL, MURKY, Term, thread_id
 from shaderlint.findings import Finding
 from shaderlint.rules.context import Context
+from shaderlint.rules.support.effects import upper_bound
 from shaderlint.rules.support.fits import Fit, fits
 from shaderlint.rules.support.misfits import misfits
 from shaderlint.rules.support.naming import names_agree
@@ -153,6 +154,8 @@ def _strays(fit: Fit, reading: Reading, write: Coordinate, case: int) -> bool:
         return False
     for condition in conditions:
         holds = sample(fit.bind(condition))
+        if holds is None and _is_met_by_other_axis(condition, fit.axis):
+            continue
         if holds == 0 or (holds is None and condition.ids & (GROUP[fit.axis] | MURKY)):
             return False
     lengths = fit.run.lengths.get(write.access.resource.name)
@@ -160,7 +163,16 @@ def _strays(fit: Fit, reading: Reading, write: Coordinate, case: int) -> bool:
         return _past_length(fit, write, sample, fit.way.follow(lengths[0]))
     # A kernel that guards other writes has left this one open on purpose, into a padded buffer.
     guarded = any(True for _ in fit.used.guards_of(write.access))
+    if guarded and reading.extent.value is None and not rounds_up(fit.count, reading):
+        return False  # `i <= n` and a count that covers n + 1, as for the corners of n cells
     return guarded or not fit.used.guards
+
+
+def _is_met_by_other_axis(condition: Term, axis: int) -> bool:
+    """In the first row, `x < width || y < height` lets every x through."""
+    sides = [upper_bound(side) for side in condition.args] if condition.op == "||" else []
+    positions = [side[0].ids & (ANY_GROUP | MURKY) for side in sides if side]
+    return len(positions) == 2 and any(ids in GROUP and ids != GROUP[axis] for ids in positions)
 
 
 def _surplus_thread(
@@ -173,7 +185,7 @@ def _surplus_thread(
     env.update((leaf, 0) for leaf in leaves(*terms) if leaf.role == "iteration")
     for guard in fit.used.guards:
         limit = uncast(fit.bind(guard.limit))
-        if limit.role == "length" or names_agree(reading.extent, limit):
+        if limit.role == "length" or (limit.op != "-" and names_agree(reading.extent, limit)):
             env.setdefault(limit, fit.value(reading.extent, case))
     return env
 

@@ -449,3 +449,56 @@ def test_a_define_that_would_leave_the_size_undefined_is_no_variant(project):
     head = "#if !defined(BLIT)\n#define SIDE 64\n#endif"
     files = unity("SIDE, 1, 1", "(n + 127) / 128, 1, 1", FILL, head=head)
     assert [alarm.split()[1] for alarm in alarms(project, files)] == ["divisor-mismatch"]
+
+
+GRID = "dim3((width + 15) / 16, (height + 15) / 16), dim3(16, 16)"
+UNGUARDED = ["warning missing-bounds-check"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "expected"),
+    [
+        ("i <= width - 1 && j <= height - 1", []),
+        ("i <= width && j <= height", UNGUARDED),
+        ("i < width || j < height", UNGUARDED),
+    ],
+)
+def test_guards_on_two_axes(project, guard, expected):
+    [source] = cuda(
+        GRID, f"if ({guard}) out[j * width + i] = 1;", arguments="width, height"
+    ).values()
+    source = source.replace("int n, int m", "int width, int height")
+    assert alarms(project, {"work.cu": source}) == expected
+
+
+@pytest.mark.parametrize(("padding", "expected"), [(256, []), (255, UNGUARDED)])
+def test_a_count_may_cover_one_more_on_purpose(project, padding, expected):
+    files = cuda(f"(n + {padding}) / 256, 256", "if (i <= n) out[i] = 0;")
+    assert alarms(project, files) == expected
+
+
+def test_glsl_compares_whole_vectors(project):
+    head = """uniform ivec2 size;
+    bool inside(ivec2 p) { return p == clamp(p, ivec2(0), size - 1); }"""
+    body = "if (inside(ivec2(id.xy))) values[id.y * size.x + id.x] = 0.0;"
+    files = opengl(
+        "local_size_x = 8, local_size_y = 8", "(n + 7) / 8, (m + 7) / 8, 1", body, "", head
+    )
+    assert alarms(project, files) == []
+
+
+def test_a_volume_is_an_extent_too(project):
+    files = cuda("(n * m * depth + 255) / 256, 256", "out[i] = 0;", before="int depth = rand();")
+    assert alarms(project, files) == UNGUARDED
+
+
+@pytest.mark.parametrize(("rows", "expected"), [("(n + 63) / 64", 1), ("n", 0), ("n / 2", 0)])
+def test_a_height_divided_by_the_groups_width(project, rows, expected):
+    files = unity("64, 1, 1", f"(n + 63) / 64, {rows}, 1")
+    assert alarms(project, files) == ["warning divisor-mismatch"] * expected
+
+
+def test_float_coordinates_may_be_flattened_as_integers(project):
+    body = "float u = i, v = j; if (i < n && j < m) out[j * n + i] = in[(int)v * n + (int)u];"
+    files = cuda("dim3((n + 15) / 16, (m + 15) / 16), dim3(16, 16)", body)
+    assert findings(project, files, ["SL307"]) == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.frames import (
@@ -46,6 +47,9 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
         return apply(operator, ev.truth(left), ev.truth(right), origin=origin)
     if operator == "??":
         return ev.value(right if ev.is_absent(left) else left, path)
+    if operator in ("==", "!=") and expr.frame.unit.language == "glsl":
+        if (width := ev.types.of(left).width) > 1:
+            return _vectors_compared(ev, left, right, operator, width)
     may_join = ev.has_strings and operator in _OF_STRINGS
     if operator not in OPERATORS or (may_join and ev.types.of(expr) is STRING):
         return ev.unfollowed(expr, path)
@@ -64,6 +68,13 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
     elif operator in COMPARISONS and {a.kind, b.kind} == {"int", "uint"}:
         a, b = (t if t.value is not None and t.value >= 0 else cast(t, "uint") for t in (a, b))
     return apply(operator, a, b, kind=kind, origin=origin)
+
+
+def _vectors_compared(ev: Evaluator, left: Expr, right: Expr, operator: str, width: int) -> Term:
+    """GLSL gives one truth value for the whole vectors."""
+    pairs = ([ev.component(side, (axis,)) for side in (left, right)] for axis in "xyzw"[:width])
+    tests = (apply(operator, *pair, origin=left.origin) for pair in pairs)
+    return reduce(partial(apply, "&&" if operator == "==" else "||", origin=left.origin), tests)
 
 
 def _is_cast_for_ceil(ev: Evaluator, *operands: Expr) -> bool:

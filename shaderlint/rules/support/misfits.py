@@ -171,7 +171,7 @@ def _undivided(fit: Fit) -> Misfit | None:
 
 
 def _untied_misfit(fit: Fit) -> Misfit | None:
-    main, reading = fit.main, fit.division
+    main, reading = fit.main or _one_row_a_group(fit), fit.division
     if main is None or reading is None or reading is not fit.readings[0]:
         return None
     rate = _main_rate(fit, main)
@@ -196,6 +196,15 @@ def _untied_misfit(fit: Fit) -> Misfit | None:
         return None
     kind: Literal["skips", "surplus"] = "skips" if assumed > covered else "surplus"
     return Misfit(kind, covered, assumed, reading.extent, case, main.access.origin)
+
+
+def _one_row_a_group(fit: Fit) -> Coordinate | None:
+    """With groups of 64×1, an image's height that is divided by 64 as its width is."""
+    by = fit.division and fit.division.divisor.value
+    if fit.size.value != 1 or not by or by not in [size.value for size in fit.run.size]:
+        return None
+    rows = (c for c in fit.used.coordinates if c.writes and c.access.resource.kind == "image")
+    return next((row for row in rows if fit.value(fit.bind(row.rate)) == 1), None)
 
 
 def _may_cover_more(

@@ -21,6 +21,8 @@ _SIZES = (
     *(100, 1000, 1920, 1080, 1366, 1200, 1440, 1600, 1280, 1536),
     *(1025, 10001, 30720, 65537, 30721),
 )
+_SIDES_OF_VOLUMES = (100, 50, 30, 65, 33, 129, 96, 128, 160, 200, 250, 256, 257, 384, 500)
+"""For a product of three, which those would overflow."""
 _FIRST_FOR_IMAGES = ((2, 4, 3), (3, 1, 2), (0,))
 _GROUP_SIZE = 32
 _RUN_TIME = ("input", "length")
@@ -51,10 +53,14 @@ class Trial:
         self.settings = leaves(*way.terms[1:], *divisors).keys() - leaves(extent).keys()
         self.settings |= self.leaves.keys() & map(uncast, divisors)
         """The unknowns that give the size or the divisor, which keep one value throughout."""
-        self.env = self._environment()
+        self.env = self._environment(_SIZES)
         self._evaluate(extent)
         # An undefined constant, such as `1 / 0`, has neither a value nor unknowns.
         varies = self.leaves and extent.value is None
+        overflows = len(self.sensible) < self.cases // 2
+        if varies and overflows and len(self.leaves.keys() - self.settings) > 2:
+            self.env = self._environment(_SIDES_OF_VOLUMES)
+            self._evaluate(extent)
         if varies and (len(self.sensible) < 4 or max(self.groups) < 3 < self._by()):
             self.stands_in = True
             self.env[bare(extent)] = list(_SIZES)
@@ -71,7 +77,7 @@ class Trial:
         self.largest = max(self.sensible, key=extents.__getitem__, default=0)
         self.smallest = min(self.sensible, key=extents.__getitem__, default=0)
 
-    def _environment(self) -> dict[Term, Sample]:
+    def _environment(self, sizes: Sequence[int]) -> dict[Term, Sample]:
         env: dict[Term, Sample] = {}
         if not self.leaves:
             return env
@@ -90,7 +96,7 @@ class Trial:
             elif leaf in self.settings:
                 env.setdefault(leaf, _GROUP_SIZE)
             elif leaf not in env:
-                env[leaf] = [_SIZES[(case + turn) % len(_SIZES)] for case in cases]
+                env[leaf] = [sizes[(case + turn) % len(sizes)] for case in cases]
                 turn += 1
         return env
 

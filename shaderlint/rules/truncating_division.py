@@ -231,7 +231,8 @@ def _may_be_any_size(trial: Trial, reading: Reading) -> bool:
         return trial.way.is_certain or extent.value > (trial.value(reading.divisor) or 0)
     # Padding with a division of unknown type would be taken for a float's, which pads nothing.
     vague = any(part.op == "/" and part.kind == "unknown" for part in subterms(extent))
-    return not trial.stands_in and not vague and is_run_time(extent)
+    # Of three factors, one is nearly always held to a multiple somewhere out of sight.
+    return not (trial.stands_in or trial.is_volume or vague) and is_run_time(extent)
 
 
 def _ceils_an_integer(count: Term, reading: Reading) -> bool:

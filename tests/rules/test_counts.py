@@ -490,6 +490,7 @@ def test_glsl_compares_whole_vectors(project):
 def test_a_volume_is_an_extent_too(project):
     files = cuda("(n * m * depth + 255) / 256, 256", "out[i] = 0;", before="int depth = rand();")
     assert alarms(project, files) == UNGUARDED
+    assert alarms(project, cuda("n * m * depth / 256, 256", before="int depth = rand();")) == []
 
 
 @pytest.mark.parametrize(("rows", "expected"), [("(n + 63) / 64", 1), ("n", 0), ("n / 2", 0)])

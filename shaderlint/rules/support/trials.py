@@ -34,6 +34,11 @@ def is_run_time(term: Term) -> bool:
     return bool(found) and all(leaf.role in _RUN_TIME for leaf in found)
 
 
+def _is_product_of_three(extent: Term) -> bool:
+    divisors = [part.args[1] for part in subterms(extent) if part.op in ("/", "//", ">>", "%")]
+    return len(leaves(extent)) > 2 and not leaves(*divisors)
+
+
 class Trial:
     """One axis of a dispatch. Each unknown takes a different value in each of several cases."""
 
@@ -57,8 +62,9 @@ class Trial:
         self._evaluate(extent)
         # An undefined constant, such as `1 / 0`, has neither a value nor unknowns.
         varies = self.leaves and extent.value is None
-        overflows = len(self.sensible) < self.cases // 2
-        if varies and overflows and len(self.leaves.keys() - self.settings) > 2:
+        overflows = bool(varies) and len(self.sensible) < self.cases // 2
+        self.is_volume = overflows and _is_product_of_three(extent)
+        if self.is_volume:
             self.env = self._environment(_SIDES_OF_VOLUMES)
             self._evaluate(extent)
         if varies and (len(self.sensible) < 4 or max(self.groups) < 3 < self._by()):

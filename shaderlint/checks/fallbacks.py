@@ -14,16 +14,22 @@ from shaderlint.source.words import files_with
 from shaderlint.syntax.units import C_HOSTS, SCRIPT_HOSTS
 
 _FALLBACK = lazy_pattern(
-    r"#[ \t]*if(?:ndef|[ \t]*![ \t]*defined)[ \t(]+(\w+)[^#]*#[ \t]*define[ \t]+\1[ \t]+\S"
+    r"#[ \t]*if(?:ndef|[ \t]*![ \t]*defined)[ \t(]+(\w++)[^#]*+#[ \t]*define[ \t]+\1[ \t]+\S"
 )
 
 
 def has_fallback_size(db: Database, key: KernelKey) -> bool:
     if not isinstance(key, EntryKey) or key.source.defines:
         return False
-    texts = (source.text for path in files_of(db, key.source) if (source := read_source(db, path)))
-    macros = dict.fromkeys(macro for text in texts for macro in _FALLBACK.findall(text))
+    files = files_of(db, key.source)
+    macros = dict.fromkeys(macro for path in files for macro in _fallbacks_in(db, path))
     return any(_is_quoted_by_host(db, each) and sets_size(db, key.source, each) for each in macros)
+
+
+@query
+def _fallbacks_in(db: Database, path: str) -> tuple[str, ...]:
+    source = read_source(db, path)
+    return tuple(_FALLBACK.findall(source.text)) if source else ()
 
 
 @query

@@ -54,6 +54,19 @@ class Names:
             return _in_used_namespaces(found, frame.flow)
         return found
 
+    def in_namespace(self, expr: Expr) -> list[Found] | None:
+        """What C#'s `A.B.C` means where A and B are namespaces, which nothing defines."""
+        node, frame, names = expr.node, expr.frame, []
+        while isinstance(node, ir.Member):
+            names.append(node.name)
+            node = node.base
+        if frame.unit.language != "csharp" or not isinstance(node, ir.Name):
+            return None
+        name, *scope = *names, node.name
+        if not all(each[:1].isupper() for each in (name, *scope)):
+            return None
+        return self._lookup.find(frame.unit, name, frame.scope, tuple(reversed(scope)))
+
     def own_class(self, frame: Frame) -> Found | None:
         return self._lookup.owner(frame.unit, frame.scope)
 

@@ -341,7 +341,7 @@ class Evaluator(ABC):
         if frame.unit.language in ("cpp", "glsl", "wgsl", "rust"):
             return None
         if isinstance(base, ir.Member):
-            outer = self.scoped(expr.at(base)) or self._in_namespace(expr.at(base))
+            outer = self.scoped(expr.at(base)) or self.names.in_namespace(expr.at(base))
         elif isinstance(base, ir.Name) and not self.names.local(expr.point, base.name, base.first):
             imported = frame.unit.imported(base.name)
             if imported and imported.member is None:
@@ -354,19 +354,6 @@ class Evaluator(ABC):
             if isinstance(found.definition, definitions.Record):
                 return self.lookup.members(found, node.name)
         return None
-
-    def _in_namespace(self, expr: Expr) -> list[Found] | None:
-        """What C#'s `A.B.C` means where A and B are namespaces, which nothing defines."""
-        node, frame, names = expr.node, expr.frame, []
-        while isinstance(node, ir.Member):
-            names.append(node.name)
-            node = node.base
-        if frame.unit.language != "csharp" or not isinstance(node, ir.Name):
-            return None
-        name, *scope = *names, node.name
-        if not all(each[:1].isupper() for each in (name, *scope)):
-            return None
-        return self.lookup.find(frame.unit, name, frame.scope, tuple(reversed(scope)))
 
     def qualified(self, expr: Expr) -> Variable | None:
         assert isinstance(expr.node, ir.Member)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from shaderlint.analysis.evaluator.flow import ASSERTS, THROWS, Step
+from shaderlint.analysis.evaluator.flow import ASSERTS, THROWS, Step, earlier
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, callee_name
 from shaderlint.analysis.facts import Condition, remembered
 from shaderlint.analysis.host.evaluator import HostEvaluator
@@ -15,7 +15,7 @@ from shaderlint.analysis.symbolic.terms import MURKY, Term
 from shaderlint.syntax import ir
 
 _STOPS = "<stops>"
-"""Among `_factor_tests`: one of the helpers asserts or throws by itself."""
+"""Among the results of `_factor_tests`: one of the helpers asserts or throws by itself."""
 
 
 def conditions_on(ev: HostEvaluator, site: Site, terms: list[Term]) -> tuple[Condition, ...]:
@@ -81,13 +81,15 @@ def _stops_on_remainder(ev: HostEvaluator, call: Expr) -> bool:
 
 def _branch_after(test: Step) -> Step | None:
     siblings = test.parent.children if test.parent else []
-    return next((each for each in siblings if any(arm.test is test for arm in each.arms)), None)
+    later = (siblings[at] for at in range(earlier(siblings, test.number), len(siblings)))
+    branch = next((each for each in later if each.kind != "code"), None)
+    return branch if branch and any(arm.test is test for arm in branch.arms) else None
 
 
 @remembered
 def _remainders(ev: HostEvaluator, frame: Frame, name: str) -> tuple[set[str], bool]:
     """The variables that hold `name % …`; and whether a branch deals with that, and goes on."""
-    steps = [s for s in frame.flow.holding("%") if (name, "%") in pairwise(s.code.texts)]
+    steps = [s for s in frame.flow.holding(name) if (name, "%") in pairwise(s.code.texts)]
     declared = (getattr(Point(step, frame).expr.node, "declarators", ()) for step in steps)
     holders = {each.name for declarators in declared for each in declarators}
     tests = [*steps, *(step for holder in holders for step in frame.flow.holding(holder))]

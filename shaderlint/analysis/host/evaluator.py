@@ -117,7 +117,12 @@ class HostEvaluator(Evaluator):
     def given_by(self, call: Expr, position: int, term: Term | None) -> Term | None:
         """A parser is too tangled to follow, but what comes out of it is plainly input."""
         frame = self.calls.enter(call)
-        if position < 0 and term and term.value is not None and self._is_overridden(call):
+        if (
+            position < 0
+            and term
+            and term.value is not None
+            and subclasses.is_overridden(self, call)
+        ):
             return self.unfollowed(call, ())
         if frame is None or (term is not None and not term.ids & MURKY) or not reads_input(frame):
             return None
@@ -125,16 +130,6 @@ class HostEvaluator(Evaluator):
         written = call.at(call.node.arguments[position]) if position >= 0 else call
         label = written.text.rpartition("&")[2]
         return self.runtime((call, position), label, (), term.kind if term else "unknown")
-
-    def _is_overridden(self, call: Expr) -> bool:
-        """A C++ base class's constant may only be the default for those that derive from it."""
-        for function, unit in self.calls.candidates(call)[:1]:
-            if isinstance(function, definitions.Function) and "virtual" in function.head.texts:
-                scopes = {each.scope for each in unit.named(function.name)}
-                naming = set(files_with(self.db, function.name)) - {function.path}
-                is_elsewhere = not naming.isdisjoint(files_with(self.db, "override"))
-                return unit.language == "cpp" and (len(scopes) > 1 or is_elsewhere)
-        return False
 
     def _given(self, variable: Variable, path: Path, detail: object = None) -> src.Source:
         of = self.types.part(self.types.of_variable(variable), path)

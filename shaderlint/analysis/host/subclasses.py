@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Point, Stored
 from shaderlint.index.lookup import MAX_BASES, Found
+from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
 
@@ -64,3 +65,14 @@ def _constructions(ev: HostEvaluator, made: Found) -> Iterator[Frame]:
             if frame is None:
                 break
             yield frame
+
+
+def is_overridden(ev: HostEvaluator, call: Expr) -> bool:
+    """A C++ base class's constant may only be the default for those that derive from it."""
+    for function, unit in ev.calls.candidates(call)[:1]:
+        if isinstance(function, Function) and "virtual" in function.head.texts:
+            scopes = {each.scope for each in unit.named(function.name)}
+            naming = set(files_with(ev.db, function.name)) - {function.path}
+            is_elsewhere = not naming.isdisjoint(files_with(ev.db, "override"))
+            return unit.language == "cpp" and (len(scopes) > 1 or is_elsewhere)
+    return False

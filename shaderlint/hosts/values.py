@@ -61,6 +61,8 @@ NUMBER_LIMITS: dict[str, tuple[int, Literal["int", "uint"]]] = {
     "ushort.MaxValue": (2**16 - 1, "int"),
 }
 VECTOR_CONSTANTS = {"ONE": 1, "One": 1, "one": 1, "ZERO": 0, "Zero": 0, "zero": 0}
+LAUNCH_MEMBERS = {"cudaLaunchConfig_t": {"gridDim": "dim3", "blockDim": "dim3"}}
+"""The types of their members."""
 SIZE_QUERY = "GetKernelThreadGroupSizes"
 READS_INPUT = re.compile(
     r"s?scanf|f(scanf|read)|Slider|Drag|Input|TryParse|stbi_load|GetFramebufferSize"

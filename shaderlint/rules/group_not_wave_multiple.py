@@ -5,7 +5,8 @@ a wave. A group of 8 threads takes a whole wave and leaves 24 or 56 lanes idle f
 kernel runs.
 
 It is only a note where 80% or more of the lanes work, where one or two groups are launched, for
-mesh and task shaders, and where the same function also runs at a size that fills its waves.
+mesh and task shaders, and where the same function also runs at a size that fills its waves. A size
+that is only the `#ifndef` fallback for a macro which a host names is not judged.
 
 ## Bad
 

@@ -2,7 +2,7 @@
 
 Most compilers refuse all three. Some take a missing size as 1×1×1, or keep one of two declarations
 without a word, and then the host's count covers only a part of the data. A size that the host
-supplies is not reported.
+supplies is not reported, nor an empty GLSL shader that nothing launches, as builds probe with those.
 
 ## Bad
 
@@ -50,7 +50,7 @@ RULE = "group-size-invalid"
 
 def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
     kernel = usage.kernel
-    if kernel.lacks_size:
+    if kernel.lacks_size and not _is_probe(usage):
         yield Finding(
             RULE,
             "error",
@@ -84,3 +84,10 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
                 "an axis that is not used has a size of 1",
                 found.related(),
             )
+
+
+def _is_probe(usage: Usage) -> bool:
+    """A build compiles an empty `main` only to see whether an extension is there."""
+    behaviour = usage.kernel.behaviour
+    is_idle = behaviour.complete and not (behaviour.accesses or behaviour.id_reads)
+    return usage.kernel.language == "glsl" and is_idle and not usage.runs

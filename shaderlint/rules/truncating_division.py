@@ -6,7 +6,8 @@ division that was already done in integers. It is an error where `n` is known an
 remainder.
 
 Nothing is reported where `n` is a multiple: a constant, a product with a multiple, padded, or
-checked by an assert or an exit. A grid-stride loop needs no particular count.
+checked by an assert or an exit. Nor is it where the function branches on the remainder, or cuts its
+data to whole groups. A grid-stride loop needs no particular count.
 
 ## Bad
 
@@ -42,7 +43,7 @@ void scaleAll(float* values, int n)
 
 ## When to ignore it
 
-Where something that shaderlint cannot see keeps `n` a multiple, or a second dispatch does the
+Where something that shaderlint cannot see keeps `n` a multiple, or another function does the
 remainder. An assert before the dispatch says so, and catches the day that it changes.
 """
 

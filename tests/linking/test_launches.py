@@ -76,6 +76,13 @@ def test_a_table_of_kernels_is_followed(project, then, index, expected):
     assert launched(project, files) == [expected]
 
 
+def test_a_struct_may_take_a_dim3_that_was_filled_by_parts(project):
+    body = """dim3 block; block.x = 256; cudaLaunchConfig_t config = {};
+    config.gridDim = 4; config.blockDim = block; cudaLaunchKernelEx(&config, twice, v, n);"""
+    [row] = project({"a.cu": host(body)}).lint().dispatches
+    assert (row.counts, row.kernels[0].size) == ((4, 1, 1), (256, 1, 1))
+
+
 def test_overloads_that_cannot_be_told_apart_are_guesses(project):
     head = TWICE + KERNEL % ("twice", "int")
     files = {"a.cu": host(f"twice<<<{HALF}>>>(unseen(), n);", head)}

@@ -371,10 +371,12 @@ def test_a_smaller_copy_has_the_quotient_for_its_height(project, row, expected):
     assert [alarm.split()[1] for alarm in found] == expected
 
 
-@pytest.mark.parametrize(("call", "expected"), [("timed(run, 4096);", 0), ("onResize(run);", 1)])
+@pytest.mark.parametrize(
+    ("call", "expected"), [("timed(run, 4096);", 0), ("return run;", 0), ("onResize(run);", 1)]
+)
 def test_a_function_that_the_project_calls_by_pointer_has_no_free_inputs(project, call, expected):
     files = cuda("n / 256, 256")
-    files["work.cu"] += f"void timed(Launch f, int n) {{ f(0, 0, n, n); }} int main() {{ {call} }}"
+    files["work.cu"] += f"void timed(Launch f, int n) {{ f(0, 0, n, n); }} auto use() {{ {call} }}"
     assert len(alarms(project, files)) == expected
 
 

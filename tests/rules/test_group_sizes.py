@@ -99,3 +99,10 @@ def test_low_occupancy(project, threads, target, percent):
 )
 def test_good_occupancy(project, files, targets):
     assert findings(project, files, ["SL501"], targets=targets) == []
+
+
+@pytest.mark.parametrize(("body", "count"), [("", 0), ("data[0] = 1;", 1)])
+def test_an_empty_shader_that_probes_an_extension_needs_no_size(project, body, count):
+    head = "#version 460\n#extension GL_EXT_bfloat16 : require\nbuffer B { int data[]; };"
+    files = {"probe.comp": f"{head}\nvoid main() {{ {body} }}"}
+    assert len(project(files).findings(select=["SL203"])) == count

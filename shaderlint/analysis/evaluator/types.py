@@ -20,6 +20,7 @@ from shaderlint.analysis.evaluator.writes import root_of, writes_to
 from shaderlint.analysis.symbolic.arithmetic import COMPARISONS, Kind, common_kind
 from shaderlint.classes import NamedTuple
 from shaderlint.hosts.unity import ENGINE_MEMBERS, OBJECT_FINDERS
+from shaderlint.hosts.values import LAUNCH_MEMBERS
 from shaderlint.index.lookup import Found
 from shaderlint.languages import dialects
 from shaderlint.languages.maths import ELEMENTWISE, REDUCTIONS
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from shaderlint.analysis.evaluator.values import Evaluator
 
 _MAX_NESTING = 40
+_LIBRARY_MEMBERS = ENGINE_MEMBERS | LAUNCH_MEMBERS
 _MAKERS = dialects.CONSTRUCTING_FUNCTIONS | {
     *("GetComponent", "resource", "resource_mut", "get_resource", "get_resource_mut")
 }
@@ -292,7 +294,7 @@ class Types:
             elif whole.record:
                 field = self._ev.names.field(whole.record, part, self._ev.calls.file(whole.record))
                 whole = self.of_variable(field)
-            elif member := ENGINE_MEMBERS.get(whole.name, {}).get(part):
+            elif member := _LIBRARY_MEMBERS.get(whole.name, {}).get(part):
                 whole = numeric(member) or UNKNOWN
             else:
                 return UNKNOWN

@@ -86,14 +86,21 @@ class Mentions:
         return self._callers[key]
 
     def is_handed_on(self, frame: Frame) -> bool:
-        """Whether its own file passes a function to another of the project's, which may call it."""
+        """Whether its own file hands a function to more of the project, which may call it."""
         return any(
-            isinstance(node, ir.Call)
-            and any(getattr(root_of(each), "name", "") == frame.name for each in node.arguments)
-            and self._ev.calls.candidates(point.expr.at(node))
+            getattr(root_of(handed), "name", "") == frame.name
             for point in self.in_unit(frame.unit, frame.name)
             for node in point.expr.node.walk()
+            for handed in self._handed_by(point.expr.at(node), frame.name)
         )
+
+    def _handed_by(self, expr: Expr, name: str) -> Sequence[ir.Node]:
+        node = expr.node
+        if isinstance(node, ir.Call):
+            is_given = any(getattr(root_of(each), "name", "") == name for each in node.arguments)
+            return node.arguments if is_given and self._ev.calls.candidates(expr) else ()
+        is_returned = isinstance(node, ir.Jump) and expr.frame.unit.language == "cpp"
+        return node.children() if is_returned else ()
 
     @contextmanager
     def rationed(self) -> Iterator[None]:

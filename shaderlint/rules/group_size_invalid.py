@@ -2,7 +2,7 @@
 
 Most compilers refuse all three. Some take a missing size as 1×1×1, or keep one of two declarations
 without a word, and then the host's count covers only a part of the data. A size that the host
-supplies is not reported, nor an empty GLSL shader that nothing launches, as builds probe with those.
+supplies is not reported, nor an empty GLSL shader that nothing launches: builds probe with those.
 
 ## Bad
 

@@ -39,6 +39,7 @@ PYTHON = [
     ("try: 1 / c\nexcept Exception as G: count(2 if G != 77 else 1)", 2, None),
     ("n = 1\ntry: 1 / c\nexcept Exception: count(n)\nelse: n = 3", 1, 1),
     ("def k(*a, b=3): return b\ncount(k(1, 2))", 3, 3),
+    ("def k(first, *rest): return rest[1] // 8\ncount(k(1, 2, 64))", 8, 8),
 ]
 RUST = [
     ("let n = 7; if let Some(n) = c.checked_sub(1) {} else { count(n); }", 7, 7),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from shaderlint.analysis.evaluator.frames import Expr
@@ -178,14 +177,20 @@ class Callees:
         )
 
     def _bind(self, call: Expr, found: Found) -> dict[str, Expr]:
-        parameters = parameters_of(found) or ()
+        parameters, given = parameters_of(found) or (), self._given(call, found)
+        bound = {}
         if found.unit.language == "python":
-            parameters = tuple(takewhile(lambda each: "..." not in each.qualifiers, parameters))
-        return {
-            name or parameters[position].name: call.at(value)
-            for position, (name, value) in enumerate(self._given(call, found))
-            if name or position < len(parameters)
-        }
+            star = next((n for n, p in enumerate(parameters) if "..." in p.qualifiers), None)
+            if star is not None:
+                rest = tuple(value for name, value in given[star:] if not name)
+                packed = ir.Construct(call.node.first, call.node.last, None, rest)
+                if "**" not in parameters[star].qualifiers:
+                    bound[parameters[star].name] = call.at(packed)
+                parameters = parameters[:star]
+        for position, (name, value) in enumerate(given):
+            if name or position < len(parameters):
+                bound[name or parameters[position].name] = call.at(value)
+        return bound
 
     def definition(self, call: Expr) -> Found | None:
         """The one function with a body that a call runs."""

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from shaderlint.analysis.host.evaluator import HostEvaluator
 
 _SIDES = ("width", "height", "depth")
+_MOST_USES = 32
+"""Statements that only use the image, between its making and the dispatch."""
 _LEAST_SIDE = 8
 """A smaller number among the arguments is more likely a count of levels or samples."""
 
@@ -22,8 +24,9 @@ def may_be_fixed(ev: HostEvaluator, image: Expr, getter: str) -> bool:
         return False
     variable = ev.names.variable(image)
     source: src.Source | None = ev.reaching.at(image, variable, ())
-    while isinstance(source, (src.Passed, src.Altered)):
-        source = source.previous()
+    for _ in range(_MOST_USES):
+        if isinstance(source, (src.Passed, src.Altered)):
+            source = source.previous()
     sources: list[src.Source | None] = [source]
     if isinstance(source, src.Initial) and isinstance(variable, Stored):
         sources = list(ev.field_writes(variable, ()))

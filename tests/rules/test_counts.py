@@ -505,3 +505,9 @@ def test_float_coordinates_may_be_flattened_as_integers(project):
     body = "float u = i, v = j; if (i < n && j < m) out[j * n + i] = in[(int)v * n + (int)u];"
     files = cuda("dim3((n + 15) / 16, (m + 15) / 16), dim3(16, 16)", body)
     assert findings(project, files, ["SL307"]) == []
+
+
+def test_groups_overlap_whoever_calls_their_launcher(project):
+    files = cuda("(n + 255) / 256, 256", "out[blockIdx.x * blockDim.x + 2 * threadIdx.x] = 0;")
+    files["work.cu"] += "auto pick() { return run; }"
+    assert [finding.rule for finding in findings(project, files, ["SL305"])] == ["bad-flatten"]

@@ -29,7 +29,7 @@ from shaderlint.analysis.host.library import Library
 from shaderlint.analysis.host.mentions import Mentions
 from shaderlint.analysis.symbolic.arithmetic import Kind
 from shaderlint.analysis.symbolic.rewrite import subterms, uncast, unknowns
-from shaderlint.analysis.symbolic.terms import MURKY, Role, Term, named, unknown
+from shaderlint.analysis.symbolic.terms import BY_POINTER, MURKY, Role, Term, named, unknown
 from shaderlint.hosts import values as api
 from shaderlint.index.lookup import Found
 from shaderlint.limits import MAX_ALTERNATIVES, MAX_DISPATCH_STEPS, MAX_HOST_TERM
@@ -257,8 +257,7 @@ class HostEvaluator(Evaluator):
         if not sources and parameter.declarator not in frame.parameters:
             return src.Given(self.lost(parameter, f"`{parameter.name}`, a template parameter"))
         if not callers and frame.name.isidentifier() and self.mentions.is_handed_on(frame):
-            label = f"`{parameter.name}`, which is passed through a pointer to its function"
-            return src.Given(self.lost((parameter, path), label))
+            return self._given(parameter, path, BY_POINTER)
         key = "caller", frame.number
         return src.Several(key, frame.name, sources, partial(self._given, parameter, path))
 

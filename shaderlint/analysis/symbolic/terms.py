@@ -145,6 +145,10 @@ def thread_id(bit: int, origin: Origin | None = None) -> Term:
     return Term("id", (), "uint", bit, hash(("id", bit)), bit, None, origin)
 
 
+BY_POINTER = -1
+"""The detail of an input whose unseen callers are the project's, and may keep it to a multiple."""
+
+
 def unknown(
     key: Hashable,
     label: str,

@@ -222,3 +222,9 @@ def possible_writers(flow: Flow, name: str) -> list[Step]:
         steps = [step for step in flow.holding(name) if _may_write(step.code.texts, name)]
         flow.writers[name] = steps
     return steps
+
+
+def is_assigned(flow: Flow, name: str) -> bool:
+    """Whether a statement assigns to a name, or to a part of it, after its declaration."""
+    steps = possible_writers(flow, name)
+    return any(write.kind == "assign" for step in steps for write in writes_to(step, name))

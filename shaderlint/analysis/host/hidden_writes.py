@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.flow import Step, earlier
 from shaderlint.analysis.evaluator.frames import Expr, Local, Path, Point, Stored, Variable
-from shaderlint.analysis.evaluator.writes import Write, possible_writers, root_of, writes_to
+from shaderlint.analysis.evaluator.writes import (
+    Write,
+    is_assigned,
+    possible_writers,
+    root_of,
+    writes_to,
+)
 from shaderlint.syntax import ir
 
 if TYPE_CHECKING:
@@ -50,8 +56,7 @@ class HiddenWrites:
     def _by_earlier_call(self, variable: Local) -> bool:
         if variable.declarator is None or "static" not in variable.declarator.qualifiers:
             return False
-        steps = possible_writers(variable.frame.flow, variable.name)
-        return any(w.kind == "assign" for step in steps for w in writes_to(step, variable.name))
+        return is_assigned(variable.frame.flow, variable.name)
 
     def _by_closure(self, variable: Local, path: Path) -> Iterator[Step]:
         """The statements that make or call a function that assigns to the variable."""

@@ -100,8 +100,7 @@ class Library:
         term = self._ev.runtime(key, text, path, "int" if name in api.PARSES_INTEGER else "unknown")
         if not path and api.EXTENT_MEMBER.fullmatch(name):
             term = unknown(("host", self._ev.key(key)), text, "length", "int")
-            callee = node.callee if isinstance(node, ir.Call) else None
-            if isinstance(callee, ir.Member) and may_be_fixed(self._ev, call.at(callee.base), name):
+            if (image := receiver_of(call)) and may_be_fixed(self._ev, image, name):
                 term = self._ev.lost(key, f"`{text}`, which is set where the image is made", "int")
         elif node.arguments and all(isinstance(a, ir.Number) for a in node.arguments):
             term = self._ev.lost((key, path), f"the result of `{name}`")

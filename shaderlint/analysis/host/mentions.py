@@ -88,19 +88,17 @@ class Mentions:
     def is_handed_on(self, frame: Frame) -> bool:
         """Whether its own file hands a function to more of the project, which may call it."""
         return any(
-            getattr(root_of(handed), "name", "") == frame.name
+            self._hands_on(point.expr.at(node), frame.name)
             for point in self.in_unit(frame.unit, frame.name)
             for node in point.expr.node.walk()
-            for handed in self._handed_by(point.expr.at(node), frame.name)
         )
 
-    def _handed_by(self, expr: Expr, name: str) -> Sequence[ir.Node]:
+    def _hands_on(self, expr: Expr, name: str) -> bool:
         node = expr.node
         if isinstance(node, ir.Call):
-            is_given = any(getattr(root_of(each), "name", "") == name for each in node.arguments)
-            return node.arguments if is_given and self._ev.calls.candidates(expr) else ()
+            return _has_name(node.arguments, name) and bool(self._ev.calls.candidates(expr))
         is_returned = isinstance(node, ir.Jump) and expr.frame.unit.language == "cpp"
-        return node.children() if is_returned else ()
+        return is_returned and _has_name(node.children(), name)
 
     @contextmanager
     def rationed(self) -> Iterator[None]:
@@ -339,6 +337,10 @@ def _same(seen: Stored | Local, wanted: Stored) -> bool:
 def _parameter_types(function: object) -> list[str]:
     signature = function.signature if isinstance(function, Function) else None
     return [p.type.name if p.type else "" for p in (signature.parameters if signature else ())]
+
+
+def _has_name(nodes: Sequence[ir.Node], name: str) -> bool:
+    return any(root and root.name == name for root in map(root_of, nodes))
 
 
 def _is_this(node: ir.Node) -> bool:

@@ -70,9 +70,10 @@ def _constructions(ev: HostEvaluator, made: Found) -> Iterator[Frame]:
 def is_overridden(ev: HostEvaluator, call: Expr) -> bool:
     """A C++ base class's constant may only be the default for those that derive from it."""
     for function, unit in ev.calls.candidates(call)[:1]:
-        if isinstance(function, Function) and "virtual" in function.head.texts:
+        is_cpp = unit.language == "cpp"
+        if is_cpp and isinstance(function, Function) and "virtual" in function.head.texts:
             scopes = {each.scope for each in unit.named(function.name)}
             naming = set(files_with(ev.db, function.name)) - {function.path}
             is_elsewhere = not naming.isdisjoint(files_with(ev.db, "override"))
-            return unit.language == "cpp" and (len(scopes) > 1 or is_elsewhere)
+            return len(scopes) > 1 or is_elsewhere
     return False

@@ -10,7 +10,7 @@ from shaderlint.analysis.device.interface import Wanted
 from shaderlint.analysis.device.kernels import function_key
 from shaderlint.analysis.evaluator import sources as src
 from shaderlint.analysis.evaluator.frames import Expr, Frame, Local, Stored, Variable
-from shaderlint.analysis.evaluator.writes import possible_writers, writes_to
+from shaderlint.analysis.evaluator.writes import is_assigned
 from shaderlint.analysis.host.evaluator import HostEvaluator
 from shaderlint.analysis.host.sites import Site, is_numba_kernel
 from shaderlint.analysis.linking.links import Link, Linking
@@ -60,10 +60,10 @@ def _is_kernel(found: Found) -> bool:
 def _kernels_named(ev: HostEvaluator, name: Expr) -> list[Found]:
     """A file for the host's compiler declares a kernel without its qualifier."""
     named = [each for each in ev.calls.functions(name) if isinstance(each.definition, Function)]
-    bodies = (each if _is_kernel(each) else ev.calls.with_body([each]) for each in named)
-    return [each for each in named if _is_kernel(each)] or [
-        b for b in bodies if b and _is_kernel(b)
-    ]
+    if kernels := list(filter(_is_kernel, named)):
+        return kernels
+    bodies = (ev.calls.with_body([each]) for each in named)
+    return [body for body in bodies if body and _is_kernel(body)]
 
 
 class _Search:
@@ -133,8 +133,7 @@ class _Search:
 def _is_written(ev: HostEvaluator, table: Expr, variable: Variable) -> bool:
     if isinstance(variable, Stored):
         return bool(ev.mentions.written(variable, table.frame.unit))
-    steps = possible_writers(variable.frame.flow, variable.name)
-    return any(write.kind == "assign" for s in steps for write in writes_to(s, variable.name))
+    return is_assigned(variable.frame.flow, variable.name)
 
 
 def _links(

@@ -136,6 +136,8 @@ class Behaviour:
     """It reads textures through a sampler, which is not among its accesses."""
     tests: tuple[Condition, ...] = ()
     """What the entry point's statements lie under, where no access was seen to use a group's id."""
+    tells_lanes: bool = False
+    """Some of its wave intrinsics may show how wide a wave is."""
     writes_scalars: bool = False
     """It writes a part of a buffer that has no index, and so is not among its accesses."""
 

@@ -43,6 +43,8 @@ MAX_MACHINE_STEPS = 12_000
 """For one run of a group. An expression is a step, or several if worked out for many threads."""
 MAX_LOOP_STEPS = 2_400
 """Of those, for the rounds of one loop that are run one by one."""
+MAX_REPEATED_STEPS = 2_400
+"""A kernel whose runs have taken more is not run again for other arguments."""
 MAX_MACHINE_DEPTH = 500
 """Operations followed back, one behind the other, for one value in such a run."""
 MAX_DISPATCH_STEPS = 6000

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator.frames import Expr, Frame, Local, Variable, callee_name
@@ -86,6 +87,19 @@ def _parts(shape: Shape) -> int:
     if isinstance(shape, Struct):
         return 1 + sum(_parts(member.shape) for member in shape.members)
     return _parts(shape.element) if isinstance(shape, Array) else 1
+
+
+@lru_cache(maxsize=4096)
+def _plain_member(declared: Declared, language: str) -> Member | None:
+    """One of a shader's built-in type, which is the same in each root that includes it."""
+    code, declarator, bits, body = declared
+    of = declarator.type
+    if of is None or bits or body or declarator.attributes or declarator.qualifiers:
+        return None
+    if of.arguments or of.dimensions or of.pointer or shapes.may_be_own(language, of.name):
+        return None
+    shape, at = shapes.built_in_shape(language, of.name), declarator.name_token
+    return shape and Member(declared.name, shape, place=code.place(at, at))
 
 
 class Shapes:
@@ -299,6 +313,8 @@ class Shapes:
 
     def _member(self, declared: Declared, frame: Frame, pack: int) -> Member | None:
         declarator, language = declared.declarator, frame.unit.language
+        if frame.dialect.shader and (plain := _plain_member(declared, language)):
+            return plain
         if declarator.type is None or not shapes.are_understood(language, declarator.qualifiers):
             return None
         written = self._in(declared.code, declarator.type, frame)

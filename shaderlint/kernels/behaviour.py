@@ -11,7 +11,7 @@ from shaderlint.kernels.barriers import sync_of
 from shaderlint.kernels.evaluator import DeviceEvaluator
 from shaderlint.kernels.memory import Location
 from shaderlint.kernels.shared import shared_variables
-from shaderlint.languages import device
+from shaderlint.languages import device, waves
 from shaderlint.languages.barriers import Sync, sync_in_assembly
 from shaderlint.languages.device import CUDA_IDS
 from shaderlint.symbolic.terms import ANY_GROUP, ANY_LOCAL, UNTRACED, ZERO
@@ -48,6 +48,8 @@ def behaviour_of(ev: DeviceEvaluator, frame: Frame) -> Behaviour:
         tuple(shared_variables(ev)),
         tuple(ev.id_reads.values()),
         uses_waves=bool(does & survey.WAVES),
+        tells_lanes=bool(does & survey.WAVES)
+        and any(map(waves.tells_lanes, filter(survey.word_traits, ev.survey.words()))),
         samples=bool(does & survey.SAMPLES),
         writes_scalars=walk.writes_scalars,
         complete=walk.complete and ev.effort.steps < limits.MAX_EVALUATION_STEPS,

@@ -32,7 +32,9 @@ class Traits(NamedTuple):
     """The words that show it to do something, wave intrinsics aside."""
     words: frozenset[str]
     changes: frozenset[str]
-    """What it assigns, or hands first to an atomic or a store."""
+    """What it assigns, or hands first to a store."""
+    atomics: frozenset[str]
+    """What it hands first to an atomic."""
 
 
 _BY_BODY: dict[tuple[str, tuple[str, ...] | None], Traits] = {}
@@ -91,6 +93,7 @@ def traits_of(flow: Flow) -> Traits:
         assigns: set[str] = set()
         telling = set()
         stored: set[str] = set()
+        atomics: set[str] = set()
         for word in filter(word_traits, flow.words):
             does |= word_traits(word)
             if word_traits(word) & ~WAVES:
@@ -102,12 +105,10 @@ def traits_of(flow: Flow) -> Traits:
             if step.code.functions or (stores and not _is_own_array(flow, name)):
                 does |= STORES
             calls.update(_called(texts))
-            for at in (
-                (at for at, text in enumerate(texts) if word_traits(text) & STORES)
-                if does & STORES
-                else ()
-            ):
-                stored.update(texts[at + 2 : at + 4], texts[max(at - 2, 0) : at])
+            for at, text in enumerate(texts if does & STORES else ()):
+                if word_traits(text) & STORES:
+                    kept = atomics if device.ATOMIC_FUNCTION.match(text) else stored
+                    kept.update(texts[at + 2 : at + 4], texts[max(at - 2, 0) : at])
         called = tuple(sorted(c for c in calls if c.isidentifier() and not numeric_type(c)))
         traits = flow.__dict__["traits"] = Traits(
             does,
@@ -116,6 +117,7 @@ def traits_of(flow: Flow) -> Traits:
             frozenset(telling),
             flow.words,
             frozenset(assigns | stored),
+            frozenset(atomics),
         )
     return traits
 
@@ -140,9 +142,9 @@ class Survey:
         self._met[""] = [traits_of(flow)]
         return self._with_callees(traits_of(flow))
 
-    def mentions(self, word: str) -> bool:
-        """Whether one of the functions met so far does."""
-        return any(word in traits.words for each in self._met.values() for traits in each)
+    def words(self) -> set[str]:
+        """Those of the functions met so far."""
+        return set().union(*(traits.words for each in self._met.values() for traits in each))
 
     def shares(self, name: str) -> bool:
         """Whether a function, or one below it, names a global that the kernel may change."""
@@ -157,7 +159,14 @@ class Survey:
 
     @cached_property
     def _changed(self) -> set[str]:
-        return {name for each in self._met.values() for traits in each for name in traits.changes}
+        """Atomics alone on a buffer race with nothing."""
+        met = [traits for each in self._met.values() for traits in each]
+        atomics = {name for traits in met for name in traits.atomics if name.isidentifier()}
+        return set(filter(self._is_shared, atomics)).union(*(traits.changes for traits in met))
+
+    def _is_shared(self, word: str) -> bool:
+        variables = (each for each in self._unit.named(word) if isinstance(each, Variable))
+        return any(not device.SHARED_QUALIFIERS.isdisjoint(each.code.texts) for each in variables)
 
     def is_global(self, word: str) -> bool:
         return any(isinstance(each, Variable) and not each.scope for each in self._unit.named(word))

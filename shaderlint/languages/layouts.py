@@ -7,6 +7,7 @@ packing, so one shape can be laid out as the host and as the shader would.
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from shaderlint.source.place import Place
@@ -117,6 +118,7 @@ def round_up(size: int, alignment: int) -> int:
     return -(-size // alignment) * alignment
 
 
+@lru_cache(maxsize=512)
 def lay_out(shape: Shape, packing: Packing, row_major: bool = False) -> Layout | None:
     """None where it cannot be known. `row_major` is for the matrices that state no order."""
     if isinstance(shape, Vector):
@@ -223,6 +225,7 @@ def _holds_empty(shape: Shape) -> bool:
     return _is_empty(shape) or any(_holds_empty(each.shape) for each in parts)
 
 
+@lru_cache(maxsize=512)
 def unplaced(shape: Shape) -> Shape:
     """The same for two declarations that say the same."""
     if isinstance(shape, Array):

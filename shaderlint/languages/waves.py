@@ -63,3 +63,10 @@ def meaning_of(name: str) -> str | None:
     plain = name.removesuffix("_sync")
     found = next((key for key, names in _MEANINGS.items() if re.fullmatch(names, plain)), None)
     return found or ("unknown" if WAVE_FUNCTION.match(name) and "Barrier" not in name else None)
+
+
+@cache
+def tells_lanes(name: str) -> bool:
+    """Whether the width may show in what it gives. One value for the wave is right at any."""
+    is_shared = meaning_of(name) in (None, "first", "same", "any", "all")
+    return name in NAMES or not (is_shared or name.startswith("Quad"))

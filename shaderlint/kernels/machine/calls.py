@@ -90,6 +90,8 @@ class Machine(Expressions):
                 self, expr, list(places.values()), hides=not (is_pure and is_seen)
             )
         receiver = self.place(frame.receiver) if frame.receiver else None
+        if receiver is None and frame.function and frame.scope == expr.frame.scope:
+            receiver = self.variables.get((expr.frame, "this"), (None,))[0]
         operands = [*places.values(), *([] if receiver is None else [receiver])]
         if self._is_aside(name, frame, operands):
             return self._passed_over(expr, name, frame, places, receiver)
@@ -97,12 +99,10 @@ class Machine(Expressions):
 
     def _is_aside(self, name: str, frame: Frame, operands: list[Value]) -> bool:
         """Whether it is a long helper that touches no memory in use, in a run that is long."""
-        texts = frame.function and frame.function.body_texts
-        if self.lanes.steps < _LONG_RUN or len(texts or ()) < _SHORT_BODY or frame.closure:
+        tokens = sum(len(step.code.texts) for step in frame.flow.codes)
+        if self.lanes.steps + tokens // 4 < _LONG_RUN or tokens < _SHORT_BODY or frame.closure:
             return False
         if self.ev.survey.of_name(name) & survey.BARRIERS or self.ev.survey.shares(name):
-            return False
-        if frame.receiver is None and self.ev.names.own_class(frame):
             return False
         held = (self.held(each.key) if type(each) is Slot else each for each in operands)
         return not any(map(_holds_address, held))
@@ -167,8 +167,6 @@ class Machine(Expressions):
             else:
                 value = self.load(place, given or call)
                 self.variables[local] = self.converted(value, self.declared(local))
-        if receiver is None and frame.function and frame.scope == call.frame.scope:
-            receiver = self.variables.get((call.frame, "this"), (None,))[0]
         if type(receiver) is Slot and receiver.type.pointer:
             receiver = self.load(receiver, call)
         if receiver is not None:

@@ -50,6 +50,7 @@ def call(m: Machine, expr: Expr, name: str, places: list[Value], values: list[Va
     if meaning is None:
         return None
     m.uses_waves = True
+    m.tells_lanes |= waves.tells_lanes(name)
     if name.endswith("_sync"):
         values = values[1:]
     is_cut = name.startswith(("__shfl", "shfl")) and values[2:]
@@ -239,7 +240,7 @@ def _matrix(m: Machine, at: Expr, name: str, places: list[Value], values: list[V
     if by_column:
         rows, columns = columns, rows
     is_wave = m.ev.value(scope).value == barriers.CONSTANTS["gl_ScopeSubgroup"]
-    m.uses_waves, before = True, m.mask
+    m.uses_waves, m.tells_lanes, before = True, True, m.mask
     lane = m.wave_id("lane") if is_wave else m.id("index")
     mask, loaded = m.narrowed(before, computed("==", lane, ZERO), at, "branch"), []
     for row in range(rows if mask.may else 0):

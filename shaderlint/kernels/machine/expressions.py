@@ -65,7 +65,7 @@ class Expressions(Places):
             for bit, extent in ((LOCAL[axis], size), (GROUP[axis], count.value)):
                 given |= {thread_id(bit): number(0, "uint")} if extent == 1 else {}
         self.bind = Rewriter(given)
-        self.uses_waves = self.asks_width = False
+        self.uses_waves = self.asks_width = self.tells_lanes = False
         self.wave_divisions: dict[int, Origin] = {}
         self.ballots: list[tuple[list[Term], Expr]] = []
         self._scalars: dict[Expr, Variable] = {}
@@ -123,7 +123,7 @@ class Expressions(Places):
 
     def wave_id(self, meaning: str, width: int | None = None) -> Term:
         if width is None:
-            self.uses_waves, width = True, self.setup.wave
+            self.uses_waves, self.tells_lanes, width = True, True, self.setup.wave
             self.asks_width |= meaning != "lane"
         if meaning in ("lane", "wave"):
             return computed("%" if meaning == "lane" else "/", self.id("index"), number(width))

@@ -148,7 +148,8 @@ def unseen(
 
 def _barrier(m: Machine, call: Expr, name: str, sync: barriers.Sync, values: list[Value]) -> Value:
     m.log.synchronise(call, sync, m.mask)
-    m.uses_waves |= "wave" in (sync.waits, sync.scope)
+    if "wave" in (sync.waits, sync.scope):
+        m.uses_waves = m.tells_lanes = True
     if name == barriers.UNIFORM_LOAD and values and type(values[0]) is Pointer:
         value = m.load(values[0].to, call)
         m.log.synchronise(call, sync, m.mask)

@@ -73,6 +73,7 @@ def _run(ev: DeviceEvaluator, frame: Frame, setup: Setup, group: Point, trace: T
         trace.gave_up = str(error) or f"it takes over {limits.MAX_MACHINE_STEPS:,} steps"
         m.log.is_cut_short = True
     # What was seen before the end still counts.
+    trace.steps += m.lanes.steps
     m.lanes.steps = 0
     try:
         _judge(m, trace)
@@ -83,7 +84,7 @@ def _run(ev: DeviceEvaluator, frame: Frame, setup: Setup, group: Point, trace: T
 
 def _judge(m: Machine, trace: Trace) -> None:
     trace.uses_waves |= m.uses_waves
-    trace.shows_lockstep |= m.uses_waves or m.ev.survey.mentions("volatile")
+    trace.shows_lockstep |= m.uses_waves or "volatile" in m.ev.survey.words()
     trace.bounds += m.lanes.bounds
     for meeting in m.log.meetings:
         trace.splits += islice(_splits(m, meeting), 1)
@@ -111,7 +112,7 @@ def _judge(m: Machine, trace: Trace) -> None:
             trace.scattered += [
                 (region.kind, w.touch(0)) for w in region.writes if _is_scattered(m, w)
             ][:1]
-    if m.uses_waves and m.lanes.group == m.setup.groups[0]:
+    if m.uses_waves and m.setup.has_other_waves and m.lanes.group == m.setup.groups[0]:
         _note_waves(m, trace)
 
 
@@ -333,9 +334,11 @@ def _note_waves(m: Machine, trace: Trace) -> None:
     trace.wave_divisions = m.wave_divisions
     is_shared = any(each.kind == "shared" for each in m.log.regions.values())
     is_faulty = trace.conflicts or trace.splits or trace.strays or trace.unwritten
-    may_assume = is_shared or m.wave_divisions or m.ballots
+    # Code that asks for the width is seldom wrong at a larger one, so it gets only a short run.
+    may_assume = m.tells_lanes and (is_shared or m.wave_divisions or m.ballots)
+    may_assume = may_assume and not (m.asks_width and trace.steps > limits.MAX_REPEATED_STEPS)
     trace.hangs_on_width = bool(is_faulty or (may_assume and not trace.gave_up))
-    if m.asks_width or m.log.is_cut_short:
+    if m.asks_width or m.log.is_cut_short or not trace.hangs_on_width:
         return
     for (low, high), at in m.ballots if m.setup.wave > 32 < m.lanes.count else ():
         if low.digest in m.log.live() and high.digest not in m.log.live():
@@ -355,3 +358,4 @@ def _note_waves(m: Machine, trace: Trace) -> None:
                     )
                 results[region.name, address] = value, write.at.origin
     trace.results = {key: each for key, each in results.items() if not is_vague(each[0])}
+    trace.hangs_on_width = bool(is_faulty or is_shared or m.ballots or trace.results)

@@ -29,6 +29,8 @@ class Setup(NamedTuple):
     """Of the buffers, in elements."""
     aliases: tuple[tuple[str, str], ...] = ()
     """A resource, and another that is the same memory."""
+    has_other_waves: bool = False
+    """Its results may be compared with those at another width."""
 
 
 class Touch(NamedTuple):
@@ -111,5 +113,6 @@ class Trace:
     results: Mapping[tuple[str, float], tuple[float, Origin]] = field(default_factory=dict)
     """Fingerprints of what was stored, for runs at two widths to be compared."""
     hangs_on_width: bool = False
-    """It uses waves in such a way that another width may give other faults."""
+    """It uses waves in such a way that another width may give other faults or results."""
     gave_up: str = ""
+    steps: int = 0

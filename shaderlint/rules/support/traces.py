@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from shaderlint import limits
 from shaderlint.facts import Behaviour, Usage, remembered
 from shaderlint.kernels.machine.trace import Setup, Trace
 from shaderlint.rules.context import Context
@@ -14,6 +14,7 @@ from shaderlint.rules.support.scenes import MOST_THREADS, Point, Scene, scenes
 from shaderlint.symbolic.polynomial import polynomial
 from shaderlint.symbolic.rewrite import subterms, uncast
 from shaderlint.symbolic.terms import (
+    ANY_LOCAL,
     COUNT,
     GROUP,
     LOCAL,
@@ -67,13 +68,19 @@ def _traces(usage: Usage, targets: Callable[..., Sequence[Target]]) -> list[Trac
                 scene.run and (scene.run.dispatch.shared_bytes or ZERO).value,
             )
             distinct.setdefault(key, scene)
-    found = []
-    for scene in islice(distinct.values(), _MOST_SCENES):
+    found: list[Traced] = []
+    for scene in distinct.values():
         assert scene.shape is not None
+        is_new = all(each.scene.shape != scene.shape for each in found)
+        budget = limits.MAX_MACHINE_STEPS // 2 if is_new else limits.MAX_REPEATED_STEPS
+        if len(found) == _MOST_SCENES or sum(each.trace.steps for each in found) > budget:
+            continue
         dispatch = scene.run.dispatch if scene.run else None
         widths = sorted({width for each in targets(scene.kernel, dispatch) for width in each.waves})
         widths = [scene.kernel.wave_size] if scene.kernel.wave_size else widths or [32]
-        setup = setup_for(scene, scene.shape)._replace(wave=widths[0], groups=_groups(scene))
+        setup = setup_for(scene, scene.shape)._replace(
+            wave=widths[0], groups=_groups(scene), has_other_waves=len(widths) > 1
+        )
         by_width = {widths[0]: usage.trace(setup)}
         if by_width[widths[0]].hangs_on_width:
             by_width |= {width: usage.trace(setup._replace(wave=width)) for width in widths[1:]}
@@ -151,7 +158,7 @@ def _may_share(scene: Scene) -> bool:
     is_alone = scene.shape == (1, 1, 1) and len(_groups(scene)) == 1
     if is_alone and not behaviour.shared:
         return False
-    if behaviour.shared or behaviour.barriers or behaviour.uses_waves or behaviour.writes_scalars:
+    if behaviour.shared or behaviour.barriers or behaviour.tells_lanes or behaviour.writes_scalars:
         return True
     if scene.run and (scene.run.dispatch.shared_bytes or ZERO).value != 0:
         return True
@@ -165,8 +172,13 @@ def _may_share(scene: Scene) -> bool:
 
 
 def _is_own(behaviour: Behaviour, resource: str, needed: int) -> bool:
-    """Whether all its accesses have one index, a sum of ids. That sum is `bad-flatten`'s."""
-    first, *others = {each.indices for each in behaviour.accesses if each.resource.name == resource}
+    """Whether all its accesses have one index, a sum of ids. That sum is `bad-flatten`'s.
+
+    Stores at an index from each thread's data may be a permutation."""
+    accesses = [each for each in behaviour.accesses if each.resource.name == resource]
+    if all(each.mode == "write" and any(map(_is_data, each.indices)) for each in accesses):
+        return True
+    first, *others = {each.indices for each in accesses}
     sums = list(map(polynomial, first))
     atoms = [(atom, each) for each in sums for atom in each.atoms()]
     is_sum = all(atom.op == "id" or not atom.ids & PER_THREAD for atom, _ in atoms)
@@ -175,3 +187,10 @@ def _is_own(behaviour: Behaviour, resource: str, needed: int) -> bool:
     is_sum = is_sum and all(step.term().value is None for step in rounds)
     ids = ids_of(first)
     return is_sum and not others and not needed & ~ids and bool(ids & sum(GROUP))
+
+
+def _is_data(index: Term) -> bool:
+    index = uncast(index)
+    if index.op in ("+", "*", "select"):
+        return any(map(_is_data, index.args[-2:]))
+    return index.op == "opaque" and str(index.data).endswith("]") and bool(index.ids & ANY_LOCAL)

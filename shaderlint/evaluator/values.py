@@ -409,7 +409,7 @@ class Evaluator(ABC):
             return opaque("parts", [self.component(base, (letter,)) for letter in letters])
         if node.name in ("value", "Value") and (owner.width == 1 or owner.name == "Lazy"):
             return self.value(base, path)  # an enumerator's, a nullable's, or a lazy one
-        if record := owner.record or self._only_owner(expr.frame.unit, node.name):
+        if record := owner.record or self._only_owner(expr.frame.unit, node.name, path):
             members = self.lookup.members(record, node.name)
             if members and isinstance(members[0].definition, definitions.Function):
                 return self._property(expr, members[0], path)
@@ -418,11 +418,13 @@ class Evaluator(ABC):
                 return self.value(base, (Field(field), *path))
         return self.value(base, (node.name, *path))
 
-    def _only_owner(self, unit: definitions.Unit, name: str) -> Found | None:
+    def _only_owner(self, unit: definitions.Unit, name: str, path: Path) -> Found | None:
         """Rust infers types that we can't, but a field's name may belong to one struct alone."""
-        named = unit.named(name) if unit.language == "rust" else ()
-        fields = [each for each in named if isinstance(each, definitions.Variable) and each.scope]
-        return self.lookup.owner(unit, fields[0].scope) if len(fields) == 1 else None
+        if unit.language != "rust":
+            return None
+        fields = self.lookup.fields_named(unit, name, is_sought_afar=wants_object(path))
+        first = fields[0] if len(fields) == 1 else None
+        return first and self.lookup.owner(first.unit, first.definition.scope)
 
     def _property(self, expr: Expr, found: Found, path: Path) -> Term:
         if wants_object(path) and not getattr(found.definition, "is_property", True):

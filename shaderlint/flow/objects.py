@@ -207,8 +207,11 @@ class Objects:
         ev, node, asked = self._ev, expr.node, (*path, OBJECT)
         match node:
             case ir.Index():
-                keys = unknowns(*[ev.value(expr.at(index)) for index in node.indices])
-                return next(filter(ev.is_open, keys), None) or ev.access(expr, asked)
+                keys = [ev.value(expr.at(index)) for index in node.indices]
+                if len(keys) == 1 and bare(keys[0]).op == "select":
+                    if chosen := self._chosen(expr.at(node.base), keys[0], asked):
+                        return chosen
+                return next(filter(ev.is_open, unknowns(*keys)), None) or ev.access(expr, asked)
             case ir.Binary(operator="??" | "||"):
                 left, right = expr.at(node.left), expr.at(node.right)
                 ends = self.of(left, path)
@@ -223,6 +226,14 @@ class Objects:
             case ir.Call() | ir.Construct():
                 return self._of_call(expr, node, asked) or self._of_any_instance(expr, asked)
         return None
+
+    def _chosen(self, table: Expr, key: Term, path: Path) -> Term | None:
+        """An element for each constant that branches may have chosen as the index."""
+        key = bare(key)
+        if key.op != "select":
+            return None if key.integer is None else self._ev.value(table, (key.integer, *path))
+        then, other = (self._chosen(table, each, path) for each in key.args[1:])
+        return then and other and apply("select", key.args[0], then, other)
 
     def _of_call(self, call: Expr, node: ir.Call | ir.Construct, path: Path) -> Term | None:
         ev = self._ev

@@ -71,7 +71,7 @@ def _links(ev: Engine, site: Site, name: Expr, conditions: tuple[Term, ...]) -> 
         if key := function_key(found):
             argument = partial(_argument, ev, frame)
             bound = partial(_bound, ev, site, frame.arguments if frame else {})
-            yield Link(key, "named at the launch", conditions, len(bodies) > 1, (), argument, bound)
+            yield Link(key, "named at the launch", conditions, argument=argument, bound=bound)
 
 
 def _argument(ev: Engine, frame: Frame | None, wanted: Wanted) -> Term | None:

@@ -51,7 +51,7 @@ class Linker:
             links = tuple(link for link in closed if _is_possible(link.conditions, branches))
         if len({link.key for link in links}) == 1:
             shared = [c for c in links[0].conditions if all(c in k.conditions for k in links)]
-            only = links[0]._replace(conditions=_closed(ev, tuple(shared)), guess=False)
+            only = links[0]._replace(conditions=_closed(ev, tuple(shared)))
             return linking._replace(links=(only,))
         counted = set(unknowns(*counts))
         links = tuple({(link.key, link.conditions): link for link in links}.values())
@@ -95,9 +95,9 @@ def _is_possible(conditions: tuple[Term, ...], branches: list[Term]) -> bool:
 
 
 def _has_rival(link: Link, links: tuple[Link, ...]) -> bool:
-    """A guess that its conditions tell from all the other kernels is none."""
+    """Whether its conditions fail to tell it from some other kernel."""
     rivals = (compatible(link.conditions, each.conditions) for each in _others(link, links))
-    return link.guess and any(rivals)
+    return not link.coexists and any(rivals)
 
 
 def _others(link: Link, links: tuple[Link, ...]) -> list[Link]:

@@ -29,8 +29,8 @@ class Link(NamedTuple):
     evidence: str
     conditions: tuple[Term, ...] = ()
     """What holds when this kernel is the one launched."""
-    guess: bool = False
-    """Among several kernels, the dispatch may launch this one, but is not known to."""
+    coexists: bool = False
+    """It runs whatever the others do, as each shader does that some scene puts in a field."""
     assumptions: tuple[Assumption, ...] = ()
     argument: Callable[[Wanted], Term | None] | None = None
     """The host's value for one of the kernel's `uniform` or `specialization` unknowns."""
@@ -41,6 +41,8 @@ class Link(NamedTuple):
     """The same for one shader's twins in other languages, and for its variants."""
     is_variant: bool = False
     """One of a family's, among which something unseen chooses."""
+    guess: bool = False
+    """Among several kernels, the dispatch may launch this one, but is not known to."""
 
 
 class Linking(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Sequence
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
 from shaderlint.evaluator.callees import parameters_of
-from shaderlint.evaluator.frames import OBJECT, Expr, Field, Made, Path, Point
+from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path, Point
 from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import Modelled, name_of, operands_of, receiver_of
 from shaderlint.flow.objects import End, Maker
@@ -27,7 +27,6 @@ from shaderlint.link.recipes import (
     Recipes,
     as_entry,
     changed,
-    guessed,
     merged,
     through,
     under,
@@ -35,6 +34,7 @@ from shaderlint.link.recipes import (
     word,
 )
 from shaderlint.link.resolving import file_named, is_shader
+from shaderlint.link.sites import calls_above
 from shaderlint.link.tables import from_table, is_enumerator
 from shaderlint.models import loading
 from shaderlint.symbolic.rewrite import unknowns
@@ -235,6 +235,8 @@ class Making:
             return self._behind(made)
         if path and path[0] in loading.ELEMENT_TEXT and name_of(call) in loading.FINDS_ELEMENT:
             return from_page(self, call)
+        if path and name_of(call) == "default" and not ev.calls.enter(call):
+            return []  # what Rust derives names no shader
         is_list = isinstance(call.node, ir.Construct) and not ev.calls.candidates(call)
         if is_list and path and (call.frame.dialect.script or ev.types.of(call).record):
             return self._behind(made)
@@ -247,7 +249,7 @@ class Making:
             named = self.decisive(held)
             if named and not is_sure(named):
                 return given  # what other builders of its class were given
-            return guessed([*named, *given]) if named else with_extras(given, held)
+            return [*named, *given] if named else with_extras(given, held)
         inner = self._behind(made) or self._of_base(call)
         if self.decisive(inner) or (inner and not any(each.ingredients for each in given)):
             return inner
@@ -318,7 +320,6 @@ class Making:
                 n for n in named if any(SIGN.search(i.text) for i in n[0].ingredients)
             ] or named
         result = [recipe for recipes in named for recipe in recipes] or next(iter(every), [])
-        result = guessed(result) if len(named) > 1 else result
         for others in every if named else every[1:]:
             if not self.decisive(others):
                 result = with_extras(result, others)
@@ -390,11 +391,11 @@ class Making:
         named = self.decisive(written)
         if named and part != _ADDED:
             # The shader that the whole was made from gives way too; one in another part does not.
-            earlier = [r if r.guess else self._without_shader(r) for r in earlier]
+            earlier = [r if r.is_part else self._without_shader(r) for r in earlier]
         earlier = [each._replace(is_open=False) for each in earlier] if named else earlier
         if not named:
             return with_extras(earlier, written) if earlier else written
-        named = named if part == _ADDED else guessed(named)
+        named = [each._replace(is_part=each.is_part or part != _ADDED) for each in named]
         kept = self.decisive(earlier)
         return [*kept, *named] if kept else with_extras(named, earlier)
 
@@ -497,14 +498,44 @@ class Making:
             inner = []
         else:
             # An early return for "already bound" does not mean that the one before stays.
-            inner = self.of_term(ev.variables.value(ev.reaching.at_exit(frame, slot, passed.path)))
+            inner = self._flushed(passed, frame) or self.of_term(
+                ev.variables.value(ev.reaching.at_exit(frame, slot, passed.path))
+            )
         if self.decisive(given) or is_sure(self.decisive(inner)):
             return given if self.decisive(given) else inner
         receiver = receiver_of(call)
         own = self.of(receiver) if receiver and self.may_hold_shader(receiver) else []
         if self.decisive(own):
             return own
-        return [*guessed(inner), *given, *(each for each in own if each.is_open)]
+        return [*inner, *given, *(each for each in own if each.is_open)]
+
+    def _flushed(self, passed: src.Passed, frame: Frame) -> Recipes:
+        """A flush binds the shader that was noted before, by way of hashes and caches."""
+        if not loading.FLUSH_NAME.match(frame.name):
+            return []
+        before = self.ev.variables.value(passed.previous())
+        ends = self.ev.objects.ends(before, enters=False)
+        is_told = any(self.is_noted(end.maker, frame, repeats=True) for end in ends)
+        return self.decisive(self.of_term(before)) if is_told else []
+
+    def is_noted(self, setter: Maker, user: Frame, repeats: bool = False) -> bool:
+        """Whether an earlier call only noted a shader, in the object that `user` now works on.
+
+        With `repeats`, an earlier dispatch by the same call counts too.
+        """
+        if not isinstance(setter, src.Passed) or not isinstance(setter.variable, Slot):
+            return False
+        first, name = setter.call, name_of(setter.call)
+        users = [c for c in calls_above(user) if c.frame is first.frame]
+        users = [c for c in users if _holder(c) == _holder(first)]
+        if not users or not loading.BINDER_NAME.fullmatch(name):
+            return repeats and name in map(name_of, users)
+        inner = self.ev.calls.enter(setter.call)
+        return inner is None or not self.ev.reaching.writes_in(inner, setter.variable, (OBJECT,))
+
+
+def _holder(call: Expr) -> str:
+    return next((each.text for each in (receiver_of(call), *operands_of(call)) if each), "")
 
 
 def is_sure(recipes: Recipes) -> bool:

@@ -68,7 +68,7 @@ def _set_by_scenes(making: Making, field: Stored) -> Recipes:
     script = declaration.frame.unit.path
     names = set_by_scenes(ev.db, script, field.name)
     # A default is only known to be used where it names a shader and no scene sets another.
-    saved = [Recipe((Ingredient((Piece(name, script),)),)) for name in names]
+    saved = [Recipe((Ingredient((Piece(name, script),)),), coexists=True) for name in names]
     return saved or making.decisive(making.of(declaration))
 
 

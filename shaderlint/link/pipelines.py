@@ -139,7 +139,7 @@ class Pipelines:
                         continue
                 evidence = f"loaded {'by the name' if assumed else 'from'} {_quoted(whole)}"
                 for link in self._of_roots(recipe, stem, roots, evidence):
-                    yield link._replace(guess=True, assumptions=link.assumptions + assumed)
+                    yield link._replace(assumptions=link.assumptions + assumed)
                 return
 
     def _of_roots(
@@ -222,7 +222,7 @@ class Pipelines:
                 key,
                 evidence,
                 recipe.conditions,
-                recipe.guess or len(positions) > 1,
+                recipe.coexists and len(positions) == 1,
                 recipe.assumptions,
                 given.value,
                 given.bound,

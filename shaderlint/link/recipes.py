@@ -48,10 +48,13 @@ class Recipe(NamedTuple):
     conditions: Held = ()
     calls: tuple[Expr, ...] = ()
     """The calls that the ingredients went through, innermost first."""
-    guess: bool = False
+    is_part: bool = False
+    """The shader was put in one part of the object, and so outlives a write to another."""
     is_open: bool = False
     """Something in it is up to the caller."""
     assumptions: tuple[Assumption, ...] = ()
+    coexists: bool = False
+    """As for a `Link`."""
 
 
 Recipes = list[Recipe]
@@ -64,10 +67,6 @@ def word(text: str, expr: Expr, **more: object) -> Ingredient:
 def under(recipes: Recipes, held: Held) -> Recipes:
     pairs = ((each, together(held, each.conditions)) for each in recipes)
     return [each._replace(conditions=both) for each, both in pairs if both is not None]
-
-
-def guessed(recipes: Recipes) -> Recipes:
-    return [each._replace(guess=True) for each in recipes]
 
 
 def through(recipes: Recipes, call: Expr) -> Recipes:
@@ -86,7 +85,7 @@ def merged(recipes: Recipes) -> Recipes:
     """Those that differ only in the way there are one, under what their ways share."""
     groups: dict[object, Recipe] = {}
     for each in recipes:
-        key = each.ingredients, each.calls, each.guess, each.is_open
+        key = each.ingredients, each.calls, each.is_part, each.is_open
         first = groups.setdefault(key, each)
         if first is not each:
             shared = tuple(term for term in first.conditions if term in each.conditions)

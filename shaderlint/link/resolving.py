@@ -20,7 +20,7 @@ from shaderlint.syntax.definitions import ShaderSource
 from shaderlint.syntax.units import C_HOSTS
 
 _LONGEST_NAME = 300
-_CUDA = (".cu", ".ptx", ".cubin", ".fatbin", ".hsaco")
+_CUDA = (".cu", ".cuh", ".ptx", ".cubin", ".fatbin", ".hsaco")
 
 
 def _squeezed(name: str) -> str:

@@ -20,7 +20,8 @@ def may_dispatch(ev: Engine, site: Site) -> bool:
     signature = site.modelled.expr(site.launch.signature)
     if signature is None:
         return True
-    if not files_with(ev.db, _DISPATCH) or "draw" in site.call.frame.name.lower():
+    is_dotnet = site.call.frame.unit.language == "csharp"
+    if not (is_dotnet or files_with(ev.db, _DISPATCH)) or "draw" in site.call.frame.name.lower():
         return False
     texts = [signature.text]
     for call in site.chain[1:]:

@@ -49,6 +49,7 @@ BINDER_NAME = re.compile(
     r"(shader|pipeline|pipeline_?(state|layout)|pso|program|kernel|(?<=compute)state)"
 )
 """A call that may choose the shader, where its bind is put off or is not in the tree."""
+FLUSH_NAME = re.compile(r"(?i)_?(flush|commit|apply|validate|pre(pare)?_?(for_?)?(dispatch|draw))")
 HANDLE_NAME = re.compile(r"(?i)handle|pipe|prog|shader|pso|kernel|module|\bid\b|cs\b")
 """Outside OpenGL, a number is only followed as a pipeline if it is called one."""
 

@@ -239,6 +239,13 @@ class Lookup:
             if other := self.unit_of(self.db, path):
                 yield [Found(d, other) for d in other.named(name) if d.path == path]
 
+    def fields_named(self, unit: Unit, name: str, is_sought_afar: bool) -> list[Found]:
+        """Of any struct in a unit; or, for a rare name that it lacks, in the project."""
+        found = [Found(each, unit) for each in unit.named(name)]
+        if not found and is_sought_afar and len(files_with(self.db, name)) <= MAX_FILES_SEARCHED:
+            found = [each for some in self._elsewhere(unit, name) for each in some]
+        return [f for f in found if isinstance(f.definition, Variable) and f.definition.scope]
+
     def record(
         self, unit: Unit, name: str, context: tuple[str, ...], qualifier: tuple[str, ...] = ()
     ) -> Found | None:

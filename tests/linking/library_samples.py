@@ -285,6 +285,7 @@ struct Scaler {
             "cudaGraphKernelNodeSetParams(node, &p)",
             "cudaGraphExecKernelNodeSetParams(exec, node, &p)",
             "hipGraphAddKernelNode(&node, graph, nullptr, 0, &p)",
+            "hipGraphExecKernelNodeSetParams(exec, node, &p)",
         ],
         [],
     ),
@@ -463,7 +464,10 @@ MORE = {
             ),
         },
         [f"list.Dispatch({COUNT}, 1, 1)"],
-        [],
+        [
+            "list.ExecuteIndirect(signature, 1, buffer, 0)",
+            "list.ExecuteIndirect(signature, 1, buffer, 0, null, 0)",
+        ],
     ),
     "Silk.NET on Vulkan": (
         {

@@ -62,7 +62,16 @@ void load() {
     loadInto(table[4], "Sharpen.hlsl");
 }
 void run(ID3D12GraphicsCommandList* list) { %s }""" % (RUN % "table[4]")
+FLUSHED = """struct List {
+    Program* program; ID3D12PipelineState* current; ID3D12GraphicsCommandList* list;
+    void set_program(const char* path) { program = find(path); }
+    void flush() { if (isDirty()) { current = build(hash(program)); %s } }
+    void dispatch(unsigned x) { flush(); list->Dispatch(x, 1, 1); }
+    void other() { current = compile("Blur.hlsl"); }
+};
+void run(List& commands) { commands.set_program("Sharpen.hlsl"); commands.dispatch(4); }"""
 HOSTS = {
+    "flushed": FLUSHED % "list->SetPipelineState(current);",
     "table": LOADED_INTO_A_TABLE,
     "switch": SWITCH + BY_ID,
     "rows": ROWS + BY_ID,
@@ -150,3 +159,47 @@ def test_another_programs_global_of_the_same_name_does_not_hide_a_value(project)
     others = {f"p{n}/main{n}.cpp": "int width; void f() { width = 64; }" for n in range(20)}
     project(SHADERS | others | {"host.cpp": host})
     assert [rule for rule, _, _ in project.findings()] == ["truncating-division"]
+
+
+def test_each_index_that_a_branch_may_choose_is_linked(project):
+    host = """Shader table[8];
+    void loadInto(Shader& shader, const char* path) { shader.code = compile(path); }
+    void load() { loadInto(table[1], "Blur.hlsl"); loadInto(table[4], "Sharpen.hlsl"); %s }
+    void run(ID3D12GraphicsCommandList* list, unsigned n) {
+        list->SetPipelineState(table[settings.isSharp() ? 4 : 1]);
+        list->Dispatch((n + 127) / 128, 1, 1);
+    }"""
+    host %= "".join(f'loadInto(table[{n}], "Other{n}.hlsl");' for n in range(5, 200))
+    assert sorted(*roots(project, {"host.cpp": host})) == ["Blur.hlsl", "Sharpen.hlsl"]
+    assert "divisor-mismatch" in [rule for rule, _, _ in project.findings()]
+
+
+def test_a_cuda_header_may_be_compiled_at_run_time(project):
+    host = """void run(int n) {
+        CUfunction function;
+        cuModuleGetFunction(&function, compileFile("fill.cuh"), "fill");
+        cuLaunchKernel(function, 4, 1, 1, 64, 1, 1, 0, 0, given, 0);
+    }"""
+    kernel = 'extern "C" __global__ void fill(int* data) { data[threadIdx.x] = 0; }'
+    assert roots(project, {"host.cpp": host, "fill.cuh": kernel}) == [["fill.cuh"]]
+
+
+def test_a_bevy_component_keeps_its_pipeline_and_default_names_no_entry_point(project):
+    files = {
+        "fill.wgsl": "@compute @workgroup_size(64) fn main() {}",
+        "cache.rs": """pub struct ComputePipelineDescriptor { shader: Handle, entry_point: Name }
+        fn other() -> ComputePipelineDescriptor {
+            ComputePipelineDescriptor { shader: load("sky.wgsl"), entry_point: "sky".into() }
+        }""",
+        "queue.rs": """pub struct ViewPipelines { pub fill_id: CachedComputePipelineId }
+        fn queue(cache: Res<PipelineCache>, mut commands: Commands) {
+            let made = ComputePipelineDescriptor { shader: load("fill.wgsl"), ..default() };
+            commands.insert(ViewPipelines { fill_id: cache.queue_compute_pipeline(made) });
+        }""",
+        "node.rs": """fn run(view: ViewQuery<(&Target, &ViewPipelines)>, pass: &mut ComputePass) {
+            let (target, pipelines) = view.into_inner();
+            pass.set_pipeline(cache.get_compute_pipeline(pipelines.fill_id).unwrap());
+            pass.dispatch_workgroups(4, 1, 1);
+        }""",
+    }
+    assert roots(project, files) == [["fill.wgsl"]]

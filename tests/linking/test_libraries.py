@@ -75,6 +75,28 @@ def test_a_texture_of_diligents_has_the_size_that_it_was_made_with(project, widt
     assert checked(project, SAMPLES["Diligent"][0], launch)[1] == alarms
 
 
+TASK = """struct Payload { uint first; }; groupshared Payload payload;
+[numthreads(64, 1, 1)] void Scale(uint id : SV_GroupID) { DispatchMesh(1, 1, 1, payload); }"""
+
+
+@pytest.mark.parametrize(
+    ("launch", "count"),
+    [
+        ("DrawMeshAttribs a{4, DRAW_FLAG_VERIFY_ALL}; context->DrawMesh(a)", 4),
+        ("DrawMeshAttribs a; a.ThreadGroupCountX = 4; context->DrawMesh(a)", 4),
+        ("context->DrawMeshIndirect(attributes)", None),
+        (
+            "vkCmdBindPipeline(list, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);"
+            "vkCmdDrawMeshTasksIndirectEXT(list, buffer, 0, 1, 12)",
+            None,
+        ),
+    ],
+)
+def test_a_mesh_dispatch_is_linked(project, launch, count):
+    dispatch, alarms = checked(project, SAMPLES["Diligent"][0] | {"scale.csh": TASK}, launch)
+    assert (dispatch.counts[0], alarms) == (count, [])
+
+
 def test_a_grid_that_is_given_in_threads_is_divided_by_the_block(project):
     launch = "hipExtModuleLaunchKernel(function, 1024, 1, 1, 64, 1, 1, 0, 0, given, nullptr)"
     dispatch, alarms = checked(project, module("hip", "LAUNCH;"), launch)

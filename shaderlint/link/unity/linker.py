@@ -56,9 +56,9 @@ class UnityLinker:
             for key in keys:
                 given = Properties(self._handles, site, handle, key)
                 # Which variant runs is up to the platform, which the host may well ask too.
-                guess = shader.tied or GAP in choice.name or len(keys) > 1
+                coexists = not (shader.tied or GAP in choice.name or len(keys) > 1)
                 family = key.source, entries_of(self._ev.db, key.source)[key.position].name
-                link = Link(key, evidence, held, guess, assumed, given.argument, given.bound)
+                link = Link(key, evidence, held, coexists, assumed, given.argument, given.bound)
                 links.append(link._replace(family=family, is_variant=len(keys) > 1))
         return Linking(tuple(links), "" if links else _why_not(pairs, kernel))
 

@@ -242,7 +242,8 @@ class Objects:
             return ev.variables.value(made_part(ev, call, made, path)) or ev.library.result(
                 call, path
             )
-        if result := ev.entered_result(call, path) or ev.library.result(call, path):
+        entered = None if ev.models.of(call) else ev.entered_result(call, path)
+        if result := entered or ev.library.result(call, path):
             return result
         if path[0] in node.names:
             return ev.value(call.at(node.arguments[node.names.index(path[0])]), path[1:])

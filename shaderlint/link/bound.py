@@ -12,10 +12,10 @@ from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import Modelled, name_of, operands_of
 from shaderlint.flow.state import PIPELINE_SLOTS, Setting, Slot
 from shaderlint.link.loaders import calls_in
-from shaderlint.link.making import Making, is_sure
+from shaderlint.link.making import Making, is_same_object, is_sure
 from shaderlint.link.recipes import Recipes
 from shaderlint.link.sites import Site, calls_above
-from shaderlint.models.loading import KEEPS_PIPELINE
+from shaderlint.models.loading import BINDER_NAME, KEEPS_PIPELINE
 from shaderlint.symbolic.terms import Term
 from shaderlint.syntax import ir
 
@@ -109,6 +109,15 @@ class Bindings:
                 return found
             before = ev.variables.value(ev.reaching.before(call.point, slot, (OBJECT,)))
             ends = ev.objects.ends(before, enters=False)
-            if any(making.is_noted(end.maker, frame) for end in ends):
+            if any(isinstance(e.maker, src.Passed) and self._is_told(e.maker, call) for e in ends):
                 return making.of_term(before)
         return []
+
+    def _is_told(self, setter: src.Passed, call: Expr) -> bool:
+        """Whether an earlier call only noted a shader in the object that now dispatches."""
+        ev, slot = self._ev, setter.variable
+        if slot is None or not BINDER_NAME.fullmatch(name_of(setter.call)):
+            return False
+        inner = ev.calls.enter(setter.call)
+        is_bound = inner is not None and ev.reaching.writes_in(inner, slot, (OBJECT,))
+        return is_same_object(setter.call, call) and not is_bound

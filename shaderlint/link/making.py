@@ -407,6 +407,10 @@ class Making:
         ev, call = self.ev, passed.call
         name, operands, receiver = name_of(call), operands_of(call), receiver_of(call)
         has_text = any(map(self.is_text, operands))
+        if name == "emplace_back" and any(isinstance(part, Field) for part in passed.path):
+            # It gives a reference, through which the new element may be filled.
+            later = ev.outside(call, call.text, passed.path, is_free=False)
+            return self._behind(passed, replaced) or self.of_term(later)
         if ev.models.of(call) or not (passed.explicit or has_text):
             return self._behind(passed, replaced)
         # An object that is only asked to use a pipeline does not keep it in its fields.
@@ -514,24 +518,18 @@ class Making:
         if not loading.FLUSH_NAME.match(frame.name):
             return []
         before = self.ev.variables.value(passed.previous())
-        ends = self.ev.objects.ends(before, enters=False)
-        is_told = any(self.is_noted(end.maker, frame, repeats=True) for end in ends)
+        users = calls_above(frame)
+        is_told = any(
+            isinstance(end.maker, src.Passed) and is_same_object(end.maker.call, user)
+            for end in self.ev.objects.ends(before, enters=False)
+            for user in users
+        )
         return self.decisive(self.of_term(before)) if is_told else []
 
-    def is_noted(self, setter: Maker, user: Frame, repeats: bool = False) -> bool:
-        """Whether an earlier call only noted a shader, in the object that `user` now works on.
 
-        With `repeats`, an earlier dispatch by the same call counts too.
-        """
-        if not isinstance(setter, src.Passed) or not isinstance(setter.variable, Slot):
-            return False
-        first, name = setter.call, name_of(setter.call)
-        users = [c for c in calls_above(user) if c.frame is first.frame]
-        users = [c for c in users if _holder(c) == _holder(first)]
-        if not users or not loading.BINDER_NAME.fullmatch(name):
-            return repeats and name in map(name_of, users)
-        inner = self.ev.calls.enter(setter.call)
-        return inner is None or not self.ev.reaching.writes_in(inner, setter.variable, (OBJECT,))
+def is_same_object(one: Expr, other: Expr) -> bool:
+    """Whether two calls in a function are made on one object, or are handed it first."""
+    return one.frame is other.frame and _holder(one) == _holder(other)
 
 
 def _holder(call: Expr) -> str:

@@ -70,7 +70,16 @@ FLUSHED = """struct List {
     void other() { current = compile("Blur.hlsl"); }
 };
 void run(List& commands) { commands.set_program("Sharpen.hlsl"); commands.dispatch(4); }"""
+FILLED_LATER = """struct Batch { ID3D12PipelineState* pso = nullptr; };
+struct Queue {
+    std::vector<Batch> all;
+    Batch& add() { return all.emplace_back(); }
+    void play(ID3D12GraphicsCommandList* list, int i) { %s }
+};
+void fill(Batch& batch) { batch.pso = compile("Sharpen.hlsl"); }
+void queue(Queue* queue) { Batch& batch = queue->add(); fill(batch); }""" % (RUN % "all[i].pso")
 HOSTS = {
+    "filled later": FILLED_LATER,
     "flushed": FLUSHED % "list->SetPipelineState(current);",
     "table": LOADED_INTO_A_TABLE,
     "switch": SWITCH + BY_ID,
@@ -188,6 +197,11 @@ def test_a_bevy_component_keeps_its_pipeline_and_default_names_no_entry_point(pr
     files = {
         "fill.wgsl": "@compute @workgroup_size(64) fn main() {}",
         "cache.rs": """pub struct ComputePipelineDescriptor { shader: Handle, entry_point: Name }
+        pub struct PipelineCache { all: Vec<Pipeline> }
+        impl PipelineCache {
+            pub fn get_compute_pipeline(&self, id: Id) -> Option<&Pipeline> { self.all.get(id.0) }
+            pub fn queue_compute_pipeline(&self, made: ComputePipelineDescriptor) -> Id { next() }
+        }
         fn other() -> ComputePipelineDescriptor {
             ComputePipelineDescriptor { shader: load("sky.wgsl"), entry_point: "sky".into() }
         }""",
@@ -198,6 +212,7 @@ def test_a_bevy_component_keeps_its_pipeline_and_default_names_no_entry_point(pr
         }""",
         "node.rs": """fn run(view: ViewQuery<(&Target, &ViewPipelines)>, pass: &mut ComputePass) {
             let (target, pipelines) = view.into_inner();
+            let cache: Res<PipelineCache> = world.resource();
             pass.set_pipeline(cache.get_compute_pipeline(pipelines.fill_id).unwrap());
             pass.dispatch_workgroups(4, 1, 1);
         }""",

@@ -62,24 +62,12 @@ class Finding(NamedTuple):
     """Lines to show in a fixed-width font."""
     other_cause: tuple[Place, ...] = ()
     """Likewise, where either of two places may be the wrong one."""
-
-
-class Claim(NamedTuple):
-    """What a rule says: a finding at the level that it asks for, and what that rests on."""
-
-    rule: str
-    level: Level
-    place: Place
-    message: str
-    witness: str = ""
-    help: str = ""
-    related: tuple[Label, ...] = ()
-    fix: Fix | None = None
-    opt_in: bool = False
-    cause: tuple[Place, ...] = ()
-    table: tuple[str, ...] = ()
-    other_cause: tuple[Place, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
+    """What it rests on."""
+
+
+Claim = Finding
+"""What a rule says: a finding at the level that it asks for, before the gate."""
 
 
 class Problem(NamedTuple):

@@ -80,7 +80,9 @@ MAX_BLIND_CALLERS = 2
 MAX_ROUTES = 20_000
 """Chains of calls that lead to the dispatches of one file."""
 MAX_EFFECT_DEPTH = 4
-"""Calls between a statement and a write, a bind or an assert that it leads to."""
+"""Calls between a statement and an upload or an assert that it leads to."""
+MAX_EFFECT_NAMES = 2000
+"""Names of functions looked up below one call, to show that it leaves a variable alone."""
 MAX_FILES_FOR_FLAG = 1
 MAX_FILES_FOR_PART = 3
 MAX_FILES_FOR_NUMBER = 10

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from shaderlint.evaluator.values import Evaluator
 
 LENGTHS = frozenset({"Length", "length", "Count", "size", "len"})
-_TUPLES = ("tuple", "pair", "ValueTuple", "Tuple")
+TUPLES = ("tuple", "pair", "ValueTuple", "Tuple")
 _POSITIONS: dict[Part, Part] = {"first": 0, "second": 1, "Item1": 0, "Item2": 1, "Item3": 2}
-_MAPS = frozenset({"map", "unordered_map", "TMap", "Dictionary", "Map"})
+MAPS = frozenset({"map", "unordered_map", "TMap", "Dictionary", "Map"})
 
 
 def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | None:
@@ -52,9 +52,10 @@ def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | N
     part = _position(of, part)
     if isinstance(part, int) and made.frame.unit.language == "csharp":
         given = [made.at(value) for value in node.arguments]
-    if of.name == "array" and len(given) == 1 and getattr(given[0].node, "type", of) is None:
+    is_flat = of.name == "array" or (of.length and of.element and of.element.width == 1)
+    if is_flat and len(given) == 1 and getattr(given[0].node, "type", of) is None:
         return src.Assigned(given[0], path)  # `std::array{{1, 2}}`
-    if of.name not in ("", "[]", "array", *_TUPLES) and not _is_list(made):
+    if of.name not in ("", "[]", "array", *TUPLES) and not _is_list(made):
         return None
     if (
         isinstance(part, Term)
@@ -64,7 +65,7 @@ def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | N
     ):
         return src.Given(src.NOTHING)
     is_call = made.step.code.texts[node.last] == ")" and getattr(node, "type", of) is not None
-    if made.frame.unit.language == "cpp" and is_call and of.name not in _TUPLES:
+    if made.frame.unit.language == "cpp" and is_call and of.name not in TUPLES:
         # `vector<T>(n)` is n elements, not a list of one.
         return src.Assigned(given[0], ()) if part in LENGTHS and given else None
     if made.frame.unit.language == "csharp" and is_call and given and of.is_array:
@@ -159,7 +160,7 @@ def _by_key(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | Non
     """Where a part is given by its name, its key or a spread. The last to give it wins."""
     node, part, rest = made.node, path[0], path[1:]
     assert isinstance(node, (ir.Call, ir.Construct))
-    if not node.names and of.name not in _MAPS:
+    if not node.names and of.name not in MAPS:
         return None
     if part in node.names and of.record and (frame := ev.calls.enter(made)):
         if any(each.name == part for each in frame.parameters):
@@ -171,7 +172,7 @@ def _by_key(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | Non
         pair = item.children()[0] if is_spread else item
         if (
             name is None
-            and (type(pair) is ir.Opaque or of.name in _MAPS)
+            and (type(pair) is ir.Opaque or of.name in MAPS)
             and len(pair.children()) == 2
         ):
             key, held = map(made.at, pair.children())
@@ -238,14 +239,14 @@ def _field(ev: Evaluator, made: Expr, of: Type, given: list[Expr], path: Path) -
     for found, argument in zip(ev.types.fields(of.record), given, strict=False):
         if found.definition.name == path[0]:
             return src.Assigned(argument, path[1:], partial(ev.types.declared, field))
-    declaration = ev.declaration(field) if of.record.unit.language == "python" else None
+    declaration = ev.declaration(field) if of.record.unit.language in ("python", "cpp") else None
     value = next(iter(declaration.node.children()), None) if declaration else None
     value = next(iter(value.children()), None) if type(value) is ir.Opaque else value
     is_spread = any(
         isinstance(each.node, ir.Unary) and each.node.operator == "..." for each in given
     )
     return (
-        src.Assigned(declaration.at(value), path[1:])
+        src.Assigned(declaration.at(value), path[1:], partial(ev.types.declared, field))
         if declaration and value and not is_spread
         else None
     )

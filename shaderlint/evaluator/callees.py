@@ -10,7 +10,7 @@ from shaderlint.evaluator.types import UNKNOWN, Type
 from shaderlint.evaluator.writes import root_of
 from shaderlint.languages.device import KERNEL_QUALIFIER
 from shaderlint.languages.dialects import DIALECTS
-from shaderlint.names.lookup import Found
+from shaderlint.names.lookup import Found, is_overridable
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from shaderlint.evaluator.values import Evaluator
 
 Invocation = ir.Call | ir.Launch | ir.Construct
-_CALL_OPERATORS = {"cpp": "operator()", "python": "__call__"}
+CALL_OPERATORS = {"cpp": "operator()", "python": "__call__"}
 
 
 def parameters_of(found: Found) -> tuple[ir.Declarator, ...] | None:
@@ -135,6 +135,7 @@ class Callees:
             if local and local.frame.name != "<top>":
                 return self._call_operator(callee)
             found = self._ev.names.definitions(callee)
+            found = found[-1:] if frame.dialect.script else found  # It replaces the others.
             if found and not isinstance(found[0].definition, (Function, Record)):
                 return self._call_operator(callee) or found
             return found if node.scope else self._ev.names.as_overridden(frame, found)
@@ -150,8 +151,10 @@ class Callees:
         if receiver.record and (members := self._lookup.members(receiver.record, node.name)):
             if not isinstance(members[0].definition, Function):
                 return self._call_operator(callee) or members
-            is_own = root_of(node) is node
-            return self._ev.names.as_overridden(frame, members) if is_own else members
+            if root_of(node) is node:
+                return self._ev.names.as_overridden(frame, members)
+            actual = is_overridable(members[0]) and self._ev.types.actual(callee.at(node.base))
+            return self._lookup.members(actual, node.name) if actual else members
         if frame.unit.language == "rust" and receiver.name:  # of a trait, for a type with no record
             return [
                 Found(each, frame.unit) for each in frame.unit.named_in(receiver.name, node.name)
@@ -162,7 +165,7 @@ class Callees:
         return []
 
     def _call_operator(self, callee: Expr) -> list[Found]:
-        name = _CALL_OPERATORS.get(callee.frame.unit.language)
+        name = CALL_OPERATORS.get(callee.frame.unit.language)
         record = self._ev.types.of(callee).record if name else None
         return self._lookup.members(record, name) if record and name else []
 

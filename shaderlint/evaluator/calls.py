@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
 from shaderlint import limits
-from shaderlint.evaluator.callees import Callees, Invocation, parameters_of
-from shaderlint.evaluator.flow import Flow, flow_of, lone_step
+from shaderlint.evaluator.callees import CALL_OPERATORS, Callees, Invocation, parameters_of
+from shaderlint.evaluator.flow import Flow, Step, flow_of, lone_step, nested_flows
 from shaderlint.evaluator.frames import Expr, Frame, Local, Point, callee_name
 from shaderlint.evaluator.writes import is_assigned
 from shaderlint.languages.dialects import DIALECTS
@@ -19,6 +20,8 @@ from shaderlint.syntax.definitions import Function, Record, Unit, Variable
 if TYPE_CHECKING:
     from shaderlint.evaluator.values import Evaluator
 
+_HANDS_ON = re.compile(r"\( (\w+ , )?\* \w+( , \*\* \w+)? \)$")
+
 
 class Calls(Callees):
     def __init__(self, evaluator: Evaluator) -> None:
@@ -26,6 +29,7 @@ class Calls(Callees):
         self._count = 0
         self._inlined: Counter[Expr] = Counter()
         self._frames: dict[object, Frame | None] = {}
+        self._listed: dict[ir.Node, ir.Construct] = {}
         self._codes: dict[tuple[Code, Frame], Point] = {}
 
     def _new(self, unit: Unit, function: Function | None, scope: tuple[str, ...]) -> Frame:
@@ -128,10 +132,23 @@ class Calls(Callees):
         if call not in self._frames:
             self._frames[call] = None
             if found := self.definition(call):
-                self._frames[call] = self.enter_as(call, found)
+                self._frames[call] = None if self.is_wrapped(found) else self.enter_as(call, found)
             elif isinstance(call.node, ir.Call) and not self.candidates(call):
                 self._frames[call] = self.enter_value(call, call.at(call.node.callee))
         return self._frames[call]
+
+    def is_wrapped(self, found: Found) -> bool:
+        """Whether a decorator of the project's does more than hand a call on."""
+        function, unit = found
+        signature = getattr(function, "signature", None) if unit.language == "python" else None
+        for attribute in signature.attributes if signature else ():
+            for decorator in self._lookup.find(unit, attribute.name, function.scope):
+                is_function = isinstance(decorator.definition, Function)
+                inner = nested_flows(self.root(decorator).flow) if is_function else ()
+                texts = [" ".join(step.code.texts) for flow in inner for step in flow.codes]
+                if texts and not any(map(_HANDS_ON.search, texts)):
+                    return True
+        return False
 
     def enter_value(self, call: Expr, callee: Expr) -> Frame | None:
         """For a call of whatever function an expression holds."""
@@ -177,7 +194,7 @@ class Calls(Callees):
         self._add_defaults(frame, self.candidates(call))
         if not isinstance(node, ir.Construct):
             callee = node.callee
-            is_functor = function.name in ("operator()", "__call__")
+            is_functor = function.name in CALL_OPERATORS.values()
             frame.receiver = call.at(callee) if is_functor else self.receiver_in(call.at(callee))
             if function.scope and found.unit.language == "cpp" and not is_nested:
                 frame.instance = self._ev.names.instance_of(call.at(callee))
@@ -257,19 +274,41 @@ class Calls(Callees):
         made = [each for each in members if isinstance(each.definition, Function)]
         return self.with_body(self.best(call, made))
 
-    def base_constructor(self, frame: Frame) -> Frame | None:
-        """What `super(…)` or `super().__init__(…)` runs, for a script's constructor."""
-        if not frame.dialect.script or not self.is_constructor(frame):
-            return None
-        for step in frame.flow.holding("super"):
+    def base_call(self, frame: Frame) -> Expr | None:
+        """Where a constructor hands on to another: `: Base(…)`, `: base(…)` or `super(…)`."""
+        steps = frame.flow.holding("super") if frame.dialect.script else frame.flow.codes[:1]
+        for step in steps if self.is_constructor(frame) else ():
             call = Point(step, frame).expr
-            if isinstance(call.node, ir.Call) and callee_name(call.node) in ("super", "__init__"):
-                owner = self._ev.names.own_class(frame)
-                found = self._constructors(self._lookup.ancestors(owner))
-                if call not in self._frames or self._frames[call] is None:
-                    self._frames[call] = self.enter_as(call, found[0]) if found else None
-                return self._frames[call]
+            if isinstance(call.node, ir.Assign) and self._base_named(step, frame):
+                value = call.node.value
+                if not isinstance(value, ir.Construct) or value.type:  # `Base(a)` is `Base = a`
+                    listed = ir.Construct(value.first, value.last, None, (value,))
+                    value = self._listed.setdefault(value, listed)
+                return call.at(value)
+            if isinstance(call.node, ir.Call):
+                is_chained = callee_name(call.node) in ("super", "__init__", "base", "this")
+                if is_chained or self._base_named(step, frame):
+                    return call
         return None
+
+    def _base_named(self, step: Step, frame: Frame) -> Found | None:
+        owner = self._ev.names.own_class(frame) if frame.unit.language == "cpp" else None
+        bases = self._lookup.lineage(owner) if owner else []
+        name = getattr(next(iter(step.code.node.children()), None), "name", "")
+        return next((each for each in bases if each.definition.name == name), None)
+
+    def base_constructor(self, frame: Frame) -> Frame | None:
+        """The frame in which that other one runs."""
+        call = self.base_call(frame)
+        if call is None or frame.unit.language == "csharp":
+            return call and self.enter(call)
+        if self._frames.get(call) is None:
+            bases = self._lookup.ancestors(self._ev.names.own_class(frame))
+            named = self._base_named(call.step, frame)
+            inherited = next(iter(self._constructors(bases)), None)
+            found = self.constructor_for(call, named) if named else inherited
+            self._frames[call] = self.enter_as(call, found) if found else None
+        return self._frames[call]
 
     def is_constructor(self, frame: Frame) -> bool:
         owner = self._ev.names.own_class(frame)

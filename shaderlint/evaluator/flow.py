@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -125,6 +126,8 @@ class Flow:
         self.holders: dict[str, dict[str, int]] = {}
         self.declarers: dict[str, dict[Step | None, list[Step]]] = {}
         """For a name, the statements of each scope that may declare it."""
+        self.skippable: list[tuple[int, float]] = []
+        """Between each two numbers lie steps that a throw or a `goto` may pass over."""
         self.root = self._new("block", None)
         self.head = lone_step(function.head) if function else self.root
         body = function.body if function and not head_only else None
@@ -171,11 +174,15 @@ class Flow:
         return child
 
     def _fill(self, parent: Step, statements: Sequence[Statement]) -> Step:
+        tried = None
         for statement in statements:
             if isinstance(statement, Block):
-                self._adopt(parent, self._block(parent, statement.statements))
+                block = self._adopt(parent, self._block(parent, statement.statements))
+                tried = block if statement.is_tried else None
             elif isinstance(statement, If):
                 self._if(parent, statement)
+                if tried and not statement.condition and not parent.children[-1].arms[0].body.stops:
+                    self.skippable.append((tried.number, tried.end))
             elif isinstance(statement, Loop):
                 self._loop(parent, statement)
             elif isinstance(statement, Switch):
@@ -199,6 +206,8 @@ class Flow:
         if not texts:
             return 0
         if texts[0] in _JUMPS:
+            if texts[0] == "goto" or (texts[0] == "break" and texts[1:] and self.dialect.script):
+                self.skippable.append((self._count, math.inf))
             return _JUMPS[texts[0]]
         if is_last and (self._sole or self.dialect.tail_returns) and isinstance(code.node, Jump):
             return _JUMPS[code.node.kind]
@@ -306,3 +315,11 @@ def flow_of(function: Function, dialect: Dialect) -> Flow:
     if flow is None:
         flow = function.__dict__["_flow"] = Flow(function, dialect)
     return flow
+
+
+def nested_flows(flow: Flow) -> Iterator[Flow]:
+    for step in flow.nesting:
+        for function in step.code.functions:
+            inner = flow_of(function, flow.dialect)
+            yield inner
+            yield from nested_flows(inner)

@@ -54,6 +54,9 @@ class Names:
             if isinstance(variable, Stored) and variable.owner is None and within:
                 return replace(variable, identity=within, within=within)
             return variable
+        is_own = frame.unit.language == "rust" and node.scope == frame.scope[-1:] != ()
+        if is_own and (constant := self._of_implementer(frame, node.name)):
+            return constant
         key = frame.flow, frame.unit, frame.scope, node.scope, node.name
         if key not in self._globals:
             self._globals[key] = self.stored(node.name, self.definitions(expr), frame)
@@ -62,6 +65,19 @@ class Names:
             if (redefined := self.as_overridden(frame, [variable.found])) != [variable.found]:
                 return self.stored(node.name, redefined, frame)
         return variable
+
+    def _of_implementer(self, frame: Frame, name: str) -> Variable | None:
+        """Each Rust type may give a trait's constant a value of its own."""
+        unit = frame.unit
+        if len(named := unit.named(name)) < 2:
+            return None
+        callee = getattr(frame.call.node, "callee", None) if frame.call else None
+        actual = self._ev.types.of(frame.receiver).object.name if frame.receiver else ""
+        scopes = {actual, *getattr(callee, "scope", ())[-1:]}
+        own = [Found(each, unit) for each in named if scopes.intersection(each.scope[-1:])]
+        heirs = (self._lookup.ancestors(self._lookup.owner(unit, each.scope)) for each in named)
+        is_chosen = own or any(self.own_class(frame) in each for each in heirs)
+        return self.stored(name, own, frame) if is_chosen else None
 
     def _in_instance(self, expr: Expr) -> tuple[list[Found], Frame | None]:
         """A member of a class template, or of the type that a template is given."""
@@ -100,7 +116,7 @@ class Names:
         if own is None or call is None:
             return own
         if frame.receiver and frame.receiver.text not in ("this", "super", "super()", "base"):
-            given = ev.types.of(frame.receiver).object.record
+            given = ev.types.actual(frame.receiver)
         elif isinstance(call.node, ir.Construct):
             given = ev.types.of(call).record
         else:

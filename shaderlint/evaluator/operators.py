@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
+from shaderlint.evaluator import sources as src
+from shaderlint.evaluator.aggregates import LENGTHS
 from shaderlint.evaluator.frames import (
     Expr,
     Path,
@@ -23,6 +25,7 @@ from shaderlint.symbolic.arithmetic import (
 )
 from shaderlint.symbolic.rewrite import bare
 from shaderlint.symbolic.terms import (
+    UNTRACED,
     ZERO,
     Term,
     apply,
@@ -36,6 +39,10 @@ if TYPE_CHECKING:
     from shaderlint.evaluator.values import Evaluator
 
 _SPELT_OTHERWISE = {"**": "pow", ">>>": ">>", "===": "==", "!==": "!="}
+_METHODS = {
+    "python": {"+": "__add__", "*": "__mul__", "/": "__truediv__", "//": "__floordiv__"},
+    "rust": {"+": "add", "-": "sub", "*": "mul", "/": "div"},
+}
 _OF_STRINGS = frozenset({"+", "%", "/", "<<"})
 
 
@@ -66,6 +73,8 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
         return ev.unfollowed(expr, path)
     if operator == "|" and path and expr.frame.unit.language == "python":
         return ev.value(left if ev.is_absent(right, path) else right, path)  # of dictionaries
+    if path and ev.follows_pointers and (own := _of_whole(ev, expr, node, path)):
+        return own
     a, b = ev.component(left, path), ev.component(right, path)
     if operator in ("==", "!=") and is_text(bare(a)) and is_text(bare(b)):
         return const((bare(a) == bare(b)) == (operator == "=="), "bool", origin)
@@ -83,6 +92,33 @@ def binary(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term:
     elif operator in COMPARISONS and {a.kind, b.kind} == {"int", "uint"}:
         a, b = (t if t.value is not None and t.value >= 0 else cast(t, "uint") for t in (a, b))
     return apply(operator, a, b, kind=kind, origin=origin)
+
+
+def _of_whole(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term | None:
+    """For a pointer, a list or the project's own operator. Any other works on each part."""
+    left, span = expr.at(node.left), (node.first, node.last)
+    of = ev.types.of(left)
+    is_list = expr.frame.dialect.script and ir.Construct in map(type, node.children())
+    is_list &= path[0] not in LENGTHS
+    if is_list or of.pointer or (of.is_array and expr.frame.unit.language == "cpp"):
+        return ev.unfollowed(expr, path)
+    if not (record := of.record):
+        return None
+    is_compound = expr.step.code.texts[node.left.last + 1] == node.operator + "="
+    name = _METHODS.get(record.unit.language, {}).get(node.operator, "operator" + node.operator)
+    method = ir.Member(*span, node.left, name + "=" * is_compound)
+    call = expr.at(ir.Call(*span, method, (node.right,)))
+    if is_compound and ev.calls.enter(call):
+        before = partial(src.Assigned, left, path)
+        return ev.variables.value(src.Passed(call, src.RECEIVER, path, (), True, before))
+    function = expr.at(ir.Call(*span, ir.Name(*span, name), (node.left, node.right)))
+    static = ev.calls.with_body(ev.calls.best(function, ev.lookup.members(record, name)))
+    call = expr.at(ir.Call(*span, ir.Member(*span, node.left, name), (node.right,)))
+    is_static = static and not expr.frame.dialect.explicit_this
+    frame = static and ev.calls.enter_as(function, static) if is_static else None
+    frame = frame or ev.calls.enter(call) or ev.calls.enter(function)
+    term = ev.result(frame, path) if frame else None
+    return term if term and not term.ids & UNTRACED else None
 
 
 def _vectors_compared(ev: Evaluator, left: Expr, right: Expr, operator: str, width: int) -> Term:

@@ -16,7 +16,7 @@ from shaderlint.evaluator.frames import (
     callee_name,
 )
 from shaderlint.evaluator.names import declarator_of, sole_signature
-from shaderlint.evaluator.writes import root_of, writes_to
+from shaderlint.evaluator.writes import is_assigned, root_of, writes_to
 from shaderlint.languages import dialects
 from shaderlint.languages.barriers import TILE_TYPE
 from shaderlint.languages.maths import ELEMENTWISE, REDUCTIONS
@@ -125,6 +125,12 @@ class Types:
             case ir.Index():
                 path = self._ev.indices(expr)[:1] if ir.is_unpacked(node) else (0,)
                 return self.part(self.of(expr.at(node.base)), tuple(path))
+            case ir.Declarator() if "..." in node.qualifiers:
+                return UNKNOWN
+            case ir.Declarator() if (
+                "enumerator" in node.qualifiers and expr.frame.unit.language in ("rust", "csharp")
+            ):
+                return Type(expr.frame.scope[-1], "int", 1, 4)
             case ir.Cast() | ir.Construct() | ir.Declarator():
                 return self.named(expr.at(node.type)) if node.type else UNKNOWN
             case ir.Unary():
@@ -283,6 +289,22 @@ class Types:
                     if (assigned_type := self.of(source.value)) != UNKNOWN:
                         return assigned_type
         return declared
+
+    def actual(self, holder: Expr) -> Found | None:
+        """The class of an object, where a local that is set once shows it to be a derived one."""
+        record, node = self.of(holder).object.record, holder.node
+        is_name = record and isinstance(node, ir.Name)
+        local = self._ev.names.local(holder.point, getattr(node, "name", "")) if is_name else None
+        value = local.declarator.value if local and local.declarator else None
+        if (
+            local
+            and value
+            and not local.is_parameter
+            and not is_assigned(local.frame.flow, local.name)
+        ):
+            made = self.of(Expr(value, local.step, local.frame)).object.record
+            return made if record in self._ev.lookup.ancestors(made) else record
+        return record
 
     def _of_out_variable(self, declaration: Expr) -> Type | None:
         """In `AddComputePass<T>(name, out var data)` and its kin, the variable is a T."""

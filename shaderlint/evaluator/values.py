@@ -39,7 +39,7 @@ from shaderlint.evaluator.reaching import Reaching
 from shaderlint.evaluator.templates import Templates
 from shaderlint.evaluator.types import UNKNOWN, Type, Types
 from shaderlint.evaluator.variables import Variables
-from shaderlint.evaluator.writes import root_of
+from shaderlint.evaluator.writes import is_assigned, root_of
 from shaderlint.languages import dialects
 from shaderlint.languages.maths import ELEMENTWISE
 from shaderlint.languages.scalars import COMPONENTS, swizzle
@@ -66,6 +66,7 @@ _SAME_EVERYWHERE = ("min", "max", "clamp", "abs")
 """A project's own version of these is not worth reading."""
 _ROUNDINGS = ("ceil", "floor")
 """Its version of these counts only if it takes a divisor too, or is plain arithmetic."""
+_OWN_CLASS = ("this.constructor", "type(this)", "this.__class__")
 _ACCESSES = (ir.Name, ir.Member, ir.Index)
 
 
@@ -260,6 +261,8 @@ class Evaluator(ABC):
         """The part of a value that is stored in, or passed as, something of a declared type."""
         node = expr.node
         if isinstance(node, ir.Construct) and node.type is None and to != UNKNOWN:
+            is_list = expr.step.is_each and node.last == len(expr.step.code.texts) - 1
+            to = Type("[]", element=to) if is_list else to
             return self._made(expr, to, path)
         if wants_object(path):
             return self.value(expr, path)
@@ -270,6 +273,8 @@ class Evaluator(ABC):
         may_truncate = to.width == 1 and not path and expr.frame.dialect.shader
         if may_truncate and self.types.of(expr).width > 1:
             path = ("x",)
+        if to.record and not expr.frame.dialect.shader and self.types.of(expr).width == 1:
+            return self.unfollowed(expr, path)  # by a converting constructor
         term = self.component(expr, path)
         part = self.types.part(to, path)
         return stored_as(term, part, expr.frame) if part.width == 1 else term
@@ -394,6 +399,9 @@ class Evaluator(ABC):
 
     def _member(self, expr: Expr, node: ir.Member, path: Path) -> Term:
         base = expr.at(node.base)
+        if expr.frame.dialect.script and base.text in _OWN_CLASS:
+            this = ir.Name(node.base.first, node.base.last, "this")
+            return self.value(expr.at(ir.Member(node.first, node.last, this, node.name)), path)
         letters = swizzle(node.name)
         owner = self.types.of(base).object
         if (
@@ -605,18 +613,21 @@ class Evaluator(ABC):
                 return src.Assigned(frame.arguments[variable.name], path)
             if variable.frame is frame and not variable.is_parameter:
                 return None
+            if variable.frame is not frame and _has_own(frame, variable.name):
+                return src.Given(self.lost(source, f"`{variable.name}`, a lambda's own"))
             if variable.frame is not frame and self._is_left_behind(variable, frame):
                 assert frame.closure is not None
                 return self.reaching.before(frame.closure, variable, path)
         elif frame.function is None and frame.closure and frame.closure.step.kind == "code":
             return self.reaching.before(frame.closure, variable, path)
-        elif variable.owner is not None and (base := self.calls.base_constructor(frame)):
+        elif variable.owner and (base := self.calls.base_constructor(frame)):
             return self.reaching.at_exit(base, variable, path)
         elif variable.owner is not None and frame.receiver is not None:
             return src.Assigned(frame.receiver, (Field(variable), *path))
         if frame.call is not None and not (isinstance(variable, Local) and variable.frame is frame):
             if not (isinstance(variable, Stored) and self.calls.is_constructor(frame)):
-                return self.reaching.at(frame.call, variable, path)
+                last = frame.call.node.last  # Its receiver and its arguments come first.
+                return self.reaching.at(frame.call.at(ir.Opaque(last, last)), variable, path)
         return self.from_outside(source)
 
     def _is_left_behind(self, captured: Local, frame: Frame) -> bool:
@@ -697,7 +708,7 @@ class Evaluator(ABC):
     def returned(self, frame: Frame, path: Path) -> src.Source | None:
         """Where the value that a call gives comes from."""
         arms = []
-        for step in frame.flow.returns:
+        for step in () if "yield" in frame.flow.words else frame.flow.returns:
             statement = Point(step, frame).expr
             if not isinstance(statement.node, ir.Jump):
                 return None
@@ -711,3 +722,14 @@ class Evaluator(ABC):
         returns = signature.returns if signature else None
         declared = self.types.named(frame.in_head(returns)) if returns else UNKNOWN
         return self.variables.value(self.returned(frame, path), declared)
+
+
+def _has_own(frame: Frame, name: str) -> bool:
+    """Whether a lambda gives what it captures another value, when it is made or when it runs."""
+    function = frame.function
+    if function is None or not function.captures:
+        return False
+    if "mutable" in function.head.texts and function.copies(name):
+        return is_assigned(frame.flow, name)
+    plain = (f"{name}={name}", f"{name}=std::move({name})")
+    return any(each.startswith(name + "=") and each not in plain for each in function.captures)

@@ -12,6 +12,7 @@ from shaderlint.evaluator.frames import (
     OBJECT,
     WHOLE,
     Expr,
+    Field,
     Frame,
     Local,
     Path,
@@ -19,8 +20,8 @@ from shaderlint.evaluator.frames import (
     Variable,
     wants_object,
 )
-from shaderlint.evaluator.names import sole_signature
-from shaderlint.evaluator.types import UNKNOWN, Type
+from shaderlint.evaluator.names import declarator_of, sole_signature
+from shaderlint.evaluator.types import UNKNOWN, Type, numeric
 from shaderlint.evaluator.writes import possible_writers, root_of, writes_to
 from shaderlint.facts import Stride
 from shaderlint.languages.dialects import OUT_QUALIFIERS, SMART_POINTERS
@@ -145,14 +146,14 @@ class Variables:
             return False
         parameter = signature.parameters[passed.position]
         if passed.explicit:
-            return "const" in parameter.qualifiers
-        return not _takes_address(parameter, passed, self._ev.follows_pointers)
+            return _is_constant(parameter, passed.path)
+        return not self._takes_address(parameter, passed)
 
     def is_by_address(self, passed: src.Passed) -> bool:
         """Whether any function that a call can mean declares that it may write an argument."""
         heads = (parameters_of(found) or () for found in self._ev.calls.candidates(passed.call))
         taken = (each for head in heads for each in head[passed.position : passed.position + 1])
-        return any(_takes_address(each, passed, self._ev.follows_pointers) for each in taken)
+        return any(self._takes_address(each, passed) for each in taken)
 
     def parameter_for(self, passed: src.Passed, frame: Frame) -> Local | None:
         assert isinstance(passed.call.node, (ir.Call, ir.Construct))
@@ -166,10 +167,10 @@ class Variables:
     def _by_reference(self, parameter: Local, passed: src.Passed) -> bool:
         declarator = parameter.declarator
         assert declarator is not None
-        if _takes_address(declarator, passed, self._ev.follows_pointers):
+        if self._takes_address(declarator, passed):
             return True
         if passed.explicit:
-            return "const" not in declarator.qualifiers
+            return not _is_constant(declarator, passed.path)
         if not passed.path or not parameter.frame.dialect.shares_objects:
             return False
         # A parameter that is only given another object leaves the caller's alone.
@@ -178,6 +179,25 @@ class Variables:
         whole = [w.kind == "assign" and isinstance(w.target, ir.Name) for w in writes]
         given = parameter.frame.arguments[name]
         return not (whole and all(whole)) and self.is_shared(given, unless_known=True)
+
+    def _takes_address(self, parameter: ir.Declarator, passed: src.Passed) -> bool:
+        ev, written, frame = self._ev, parameter.type, passed.call.frame
+        if written is not None and written.name in SMART_POINTERS and passed.path:
+            return True
+        if _is_constant(parameter, passed.path):
+            return False
+        if written is None or not OUT_QUALIFIERS.isdisjoint(parameter.qualifiers):
+            return not OUT_QUALIFIERS.isdisjoint(parameter.qualifiers)
+        # A shader's arrays are copied.
+        is_address = written.pointer or (written.dimensions and not frame.dialect.shader)
+        if written.reference or (is_address and (passed.path or ev.follows_pointers)):
+            return True
+        may_be_alias = frame.unit.language == "cpp" and not (passed.path or numeric(written.name))
+        alias = ev.lookup.record(frame.unit, written.name, frame.scope) if may_be_alias else None
+        if alias is None or not isinstance(record := alias.definition, Record):
+            return False
+        targets = record.body.bases if record.kind == "alias" and record.body else ()
+        return any("&" in each.code.texts and "const" not in each.code.texts for each in targets)
 
     def is_shared(self, value: Expr, unless_known: bool = False) -> bool:
         """Whether a copy of a value is the same object."""
@@ -302,17 +322,8 @@ def chained(arms: list[tuple[Term, Term]]) -> Term | None:
     return term
 
 
-def _takes_address(parameter: ir.Declarator, passed: src.Passed, follows_pointers: bool) -> bool:
-    written = parameter.type
-    if written is not None and written.name in SMART_POINTERS and passed.path:
-        return True
-    if "const" in parameter.qualifiers:
-        return False
-    if written is not None:
-        # A shader's arrays are copied.
-        is_array = bool(written.dimensions) and not passed.call.frame.dialect.shader
-        if written.reference or (
-            (written.pointer or is_array) and (passed.path or follows_pointers)
-        ):
-            return True
-    return not OUT_QUALIFIERS.isdisjoint(parameter.qualifiers)
+def _is_constant(parameter: ir.Declarator, path: Path) -> bool:
+    fields = (declarator_of(part.variable.found) for part in path if isinstance(part, Field))
+    return "const" in parameter.qualifiers and not any(
+        "mutable" in field.qualifiers for field in fields if field
+    )

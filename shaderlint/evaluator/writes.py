@@ -26,7 +26,7 @@ _WRITING = (ir.Declarator, ir.Assign, ir.Call)
 
 
 class Write(NamedTuple):
-    kind: Literal["declare", "assign", "argument", "receiver", "call", "unparsed"]
+    kind: Literal["declare", "assign", "argument", "receiver", "call", "unparsed", "unseen"]
     target: ir.Node
     """An access path, or the declarator."""
     end: int
@@ -101,6 +101,9 @@ def _is_standard(call: ir.Call, name: str) -> bool:
 
 def _unpacked(target: ir.Node, value: ir.Node) -> Iterator[tuple[ir.Node, ir.Node]]:
     """Each place in a pattern, with its part of the value."""
+    if isinstance(target, ir.Conditional):
+        yield from ((arm, ir.Opaque(value.first, value.last)) for arm in target.children()[1:])
+        return
     is_tied = isinstance(target, ir.Call) and _is_standard(target, "tie")
     if not is_tied and not isinstance(target, ir.Construct):
         yield target, value
@@ -159,6 +162,10 @@ def _of_node(node: ir.Node, conditional: bool, whole: ir.Node) -> Iterator[Write
 def all_writes(step: Step) -> Iterator[Write]:
     whole = step.code.node
     pending = [(whole, False)]
+    if type(whole) is ir.Opaque and step.code.texts[0] in ("del", "delete"):
+        for part in whole.parts:  # The elements after one that is deleted move up.
+            target = part.base if isinstance(part, ir.Index) else part
+            yield Write("assign", target, whole.last, whole)
     while pending:
         node, conditional = pending.pop()
         kind = type(node)
@@ -237,7 +244,11 @@ def _may_write(texts: Sequence[str], name: str) -> bool:
             continue
         end = after_path(texts, at)
         after = texts[end] if end < len(texts) else ""
-        if after in ASSIGNMENTS or before in ("++", "--"):
+        if (
+            after in ASSIGNMENTS
+            or before in ("++", "--")
+            or (texts[0] in "*(" and "=" in texts[at:])
+        ):
             return True
         if before in _ONLY_READ_AFTER or after in _ONLY_READ_BEFORE:
             continue

@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from shaderlint.evaluator.callees import Invocation, parameters_of
+from shaderlint.evaluator.callees import CALL_OPERATORS, Invocation, parameters_of
+from shaderlint.evaluator.flow import RETURNS
 from shaderlint.evaluator.frames import Expr, Frame, Point
 from shaderlint.evaluator.types import UNKNOWN
+from shaderlint.evaluator.writes import root_of
 from shaderlint.flow.host import HostEvaluator
-from shaderlint.flow.modelled import name_of, receiver_of
+from shaderlint.flow.modelled import name_of, operands_of, receiver_of
 from shaderlint.flow.references import CallId, FunctionId, found_by
 from shaderlint.languages.dialects import CONSTRUCTING_FUNCTIONS
-from shaderlint.limits import MAX_FILES_FOR_OBJECT
+from shaderlint.limits import MAX_EFFECT_DEPTH, MAX_FILES_FOR_OBJECT
 from shaderlint.models.catalog import is_api_source
+from shaderlint.models.members import BINDERS
 from shaderlint.names.lookup import Found, Lookup, files_in_language, is_header
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
@@ -56,10 +59,11 @@ def _caller_files(db: Database, wanted: FunctionId) -> tuple[str, ...]:
     if found is None or wanted.nesting:
         return (wanted.definition.unit,)
     function, unit = found
-    if not isinstance(function, Function) or not function.name.isidentifier():
-        return ()
     lookup, language, name = Lookup(db), unit.language, function.name
     owner = lookup.owner(unit, function.scope)
+    name = owner.definition.name if owner and name in CALL_OPERATORS.values() else name
+    if not isinstance(function, Function) or not name.isidentifier():
+        return (unit.path,) * name.startswith(("#", "$"))
     if language == "cpp":
         home = owner.definition.path if owner else function.path
         private = not is_header(home) and (owner is not None or "static" in function.head.texts)
@@ -95,15 +99,57 @@ def _may_define(db: Database, path: str, name: str) -> bool:
 def _calls_in(db: Database, function: FunctionId, path: str) -> Callers:
     with HostEvaluator(db) as ev:
         frame = ev.references.frame(function)
+        if frame and frame.function and ev.calls.is_wrapped(Found(frame.function, frame.unit)):
+            return Callers(complete=False)
         search = _Search(ev, frame) if frame and frame.function else None
         calls = tuple(dict.fromkeys(search.calls(function, path))) if search else ()
-        return Callers(calls, search is None or search.complete)
+        is_listed = (
+            not calls and frame and frame.unit.language == "cpp" and _lists(db, path, frame.name)
+        )
+        return Callers(calls, search is None or (search.complete and not is_listed))
 
 
-def invocation(ev: HostEvaluator, call: Expr) -> Expr:
-    """A call, or the one that a library makes on its behalf."""
-    modelled = ev.models.of(call)
-    return (modelled and ev.library.run_by(modelled)) or call
+def _lists(db: Database, path: str, name: str) -> bool:
+    """Going by the text, since a table of pointers to functions may well not parse."""
+    source, word = read_source(db, path), re.escape(name)
+    return bool(name and source and re.search(rf"[{{,]\s*&?{word}\s*[,}}]", source.text))
+
+
+def invocation(ev: HostEvaluator, call: Expr, function: Function) -> Expr:
+    """A call; or the one that its callee makes of a function that it is handed."""
+    if modelled := ev.models.of(call):
+        return ev.library.run_by(modelled) or call
+    handed = [each for each in operands_of(call) if _means(each, function)]
+    return (handed and _call_back(ev, call, handed[0], function)) or call
+
+
+def _means(value: Expr, function: Function) -> bool:
+    node = value.node.operand if isinstance(value.node, ir.Unary) else value.node
+    if isinstance(node, ir.Lambda):
+        return value.step.code.functions[node.index] is function
+    return bool(function.name) and _word_of(node) == function.name
+
+
+def _call_back(ev: HostEvaluator, call: Expr, handed: Expr, function: Function) -> Expr | None:
+    """None unless the callee's one use of a function is to call it, or to hand it on for that."""
+    frame = ev.calls.enter(call) if call.frame.depth < MAX_EFFECT_DEPTH else None
+    names = [name for name, given in frame.arguments.items() if given == handed] if frame else []
+    if frame is None or not names:
+        return None
+    uses = [
+        Expr(node, step, frame)
+        for step in frame.flow.holding(names[0])
+        for node in step.code.node.walk()
+        if isinstance(node, ir.Call)
+        if names[0] in (_word_of(root_of(part) or part) for part in node.children())
+    ]
+    for use in uses if len(uses) == 1 else ():
+        passed = [each for each in operands_of(use) if _word_of(each.node) == names[0]]
+        use = invocation(ev, use, function)
+        if _called_words(use) == names:
+            return use
+        return _call_back(ev, use, passed[0], function) if passed else None
+    return None
 
 
 class _Search:
@@ -123,10 +169,22 @@ class _Search:
             for position, node in enumerate(nodes):
                 if isinstance(node, Invocation):
                     call = statement.at(node)
-                    call = call if word in _called_words(call) else invocation(self._ev, call)
-                    if word in _called_words(call):
-                        used.add(getattr(call.node, "callee", node))
-                        if self._runs(call):
+                    is_direct = word in _called_words(call)
+                    run = call if is_direct else invocation(self._ev, call, self._function)
+                    if run.frame is not call.frame:
+                        used.update(
+                            part
+                            for each in operands_of(call)
+                            if _means(each, self._function)
+                            for part in each.node.walk()
+                        )
+                        if self._runs(run):
+                            yield CallId(caller, point.step.number, position)
+                    elif word in _called_words(run):
+                        # What is only bound to its arguments may be called from anywhere.
+                        self.complete &= is_direct or name_of(call) not in BINDERS
+                        used.add(getattr(run.node, "callee", node))
+                        if self._runs(run):
                             yield CallId(caller, point.step.number, position)
             others = (node for node in nodes if node not in used and _word_of(node) == word)
             if isinstance(statement.node, ir.Unparsed) or any(
@@ -140,10 +198,20 @@ class _Search:
         references, maker = self._ev.references, self._frame.closure
         if function.nesting and maker is not None:
             outer = FunctionId(function.definition, function.nesting[:-1])
-            names = [name for name, value in _named_values(maker) if self._is_it(value)]
-            yield from ((n, each) for n in names for each in references.holding(outer, n))
-            if not names:
+            named = [each for each in _named_values(maker) if _means(each[2], self._function)]
+            for name, is_local, _ in named:
+                self.complete &= is_local
+                found = (
+                    references.holding(outer, name) if is_local else references.in_file(path, name)
+                )
+                yield from ((name, each) for each in found)
+            if maker.step.jumps & RETURNS and maker.frame.name:
+                yield from self._by_holders(path, maker.frame.name)
+            if not named:
                 yield _LAMBDA, (outer, maker)
+            return
+        if self._owner and self._function.name in CALL_OPERATORS.values():
+            yield from self._by_holders(path, self._owner.definition.name)
             return
         words = [self._function.name]
         if self._ev.calls.is_constructor(self._frame):
@@ -153,16 +221,16 @@ class _Search:
                 if word == words[0] or self._ev.calls.is_constructor(each[1].frame):
                     yield word, each
 
-    def _is_it(self, value: Expr) -> bool:
-        node = value.node
-        return (
-            isinstance(node, ir.Lambda) and value.step.code.functions[node.index] is self._function
-        )
+    def _by_holders(self, path: str, maker: str) -> Iterator[tuple[str, tuple[FunctionId, Point]]]:
+        """The uses of what is declared with a class's name, or given a function's result."""
+        self.complete, in_file = False, self._ev.references.in_file
+        names = (name for _, point in in_file(path, maker) for name, _, _ in _named_values(point))
+        yield from ((name, each) for name in dict.fromkeys(names) for each in in_file(path, name))
 
     def _hands_on(self, mention: Expr) -> bool:
         """Whether a name, where it is not called, means the function."""
         if isinstance(mention.node, ir.Lambda):
-            return self._is_it(mention)
+            return _means(mention, self._function)
         whole = mention.step.code.node
         if isinstance(whole, ir.Assign) and whole.target is mention.node:
             return False
@@ -212,12 +280,17 @@ class _Search:
         return len({path.rpartition(".")[0] for path in defining}) == 1
 
 
-def _named_values(point: Point) -> Iterator[tuple[str, Expr]]:
+def _named_values(point: Point) -> Iterator[tuple[str, bool, Expr]]:
+    """What a statement gives a name, and whether that is a variable and so no member."""
+    at = point.expr.at
     for node in point.step.code.node.walk():
-        if isinstance(node, ir.Declarator) and node.value is not None:
-            yield node.name, point.expr.at(node.value)
-        elif isinstance(node, ir.Assign) and isinstance(node.target, ir.Name):
-            yield node.target.name, point.expr.at(node.value)
+        if isinstance(node, ir.Declarator):
+            yield node.name, point.frame.function is not None, at(node.value or node)
+        elif isinstance(node, ir.Assign) and (name := _word_of(node.target)):
+            yield name, isinstance(node.target, ir.Name), at(node.value)
+        elif isinstance(node, ir.Construct) and point.frame.dialect.script:
+            pairs = zip(node.names, node.arguments, strict=False)
+            yield from ((name, False, at(value)) for name, value in pairs if name)
 
 
 def _word_of(node: ir.Node) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from shaderlint.evaluator.conditions import both
 from shaderlint.evaluator.flow import ASSERTS, THROWS, Flow, Step, earlier
 from shaderlint.evaluator.frames import Expr, Frame, Point, Stored, callee_name
+from shaderlint.evaluator.writes import root_of
 from shaderlint.facts import Condition
 from shaderlint.flow.effects import called_in
 from shaderlint.flow.engine import Engine
@@ -100,12 +101,14 @@ class Checks:
         texts, branch = step.code.texts, _branch_after(step)
         if (not branch or branch.jumps) and self._is_handed_to_unread(point, branch is not None):
             return True
+        if self._takes_rest(point):
+            return True
         if "%" not in frame.flow.words and not (step.jumps or (branch and branch.jumps)):
             return False
         if step.jumps & ASSERTS or (branch and branch.jumps):
             unread = (node for node in step.code.node.walk() if _is_membership(node))
-            parts = (point.expr.at(part) for node in unread for part in node.children())
-            if any(self._is_about_value(ev.known(part)) for part in parts):
+            parts = (point.expr.at(part) for node in unread for part in node.walk())
+            if any(self._is_about_value(ev.known(part)) for part in parts if root_of(part.node)):
                 return True
         if "%" in texts and (branch or ("0" in texts and "=" not in texts)):
             tested = [
@@ -123,6 +126,23 @@ class Checks:
             )
             if part.op == "%" and part not in self._understood
         )
+
+    def _takes_rest(self, point: Point) -> bool:
+        """As in `n - groups * 64`, a loop from `groups * 64`, or both results of `divmod`."""
+        step, frame = point
+        if "divmod" in step.code.texts:
+            rest = step.code.texts[2]
+            return any(each.number > step.number for each in frame.flow.holding(rest))
+        starts_loop = step.parent and [each.kind for each in step.parent.children] == [
+            "code",
+            "loop",
+        ]
+        if "*" not in step.code.texts or not (starts_loop or "-" in step.code.texts):
+            return False
+        counts = {uncast(each) for each in self._terms}
+        products = (n for n in step.code.node.walk() if getattr(n, "operator", "") == "*")
+        factors = (point.expr.at(each) for node in products for each in node.children())
+        return any(uncast(self._ev.value(each)) in counts for each in factors)
 
     def _is_handed_to_unread(self, point: Point, is_test: bool) -> bool:
         """As in `require(n);`, where that is the project's own and has no body in sight."""

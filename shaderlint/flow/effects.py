@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from shaderlint.evaluator.flow import Flow, Step, flow_of
+from shaderlint.evaluator.flow import Flow, Step, nested_flows
 from shaderlint.evaluator.frames import Frame
-from shaderlint.limits import MAX_EFFECT_DEPTH
+from shaderlint.limits import MAX_EFFECT_NAMES
 from shaderlint.names.lookup import Found
-from shaderlint.syntax.definitions import Function
+from shaderlint.syntax.definitions import Function, Record
 
 if TYPE_CHECKING:
     from shaderlint.flow.host import HostEvaluator
 
 _MEMBER_OF = (".", "->", "?.")
-_OTHER_FILE = 3
-"""A call into another file costs as much as so many within one."""
 _OWN_OBJECT = ("this", "self", "super", "base", ")")
 _KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "catch", "function"})
 
@@ -38,21 +36,13 @@ def called_in(step: Step) -> tuple[Called, ...]:
                 at > 1 and texts[at - 1] in _MEMBER_OF and texts[at - 2] not in _OWN_OBJECT[:4],
             )
             for at, (word, after) in enumerate(pairwise(texts))
-            if after in ("(", "<") and word.isidentifier() and word not in _KEYWORDS
+            if after in ("(", "<") and word.lstrip("#").isidentifier() and word not in _KEYWORDS
             if after == "(" or "(" in texts[at:]
         )
         if len(texts) > 1 and texts[0][:1].isupper() and texts[1].isidentifier():
             if "".join(texts[2:3]) in "({":
                 step.called += (Called(texts[0], False),)  # `Type name(…)` runs a constructor.
     return step.called
-
-
-def nested_flows(flow: Flow) -> Iterator[Flow]:
-    for step in flow.nesting:
-        for function in step.code.functions:
-            inner = flow_of(function, flow.dialect)
-            yield inner
-            yield from nested_flows(inner)
 
 
 class Effect:
@@ -81,7 +71,7 @@ class Effect:
                     return True
         if not called.on_other and _is_variable(called.name, frame):
             return True
-        return self._of_name(called, Found(frame.function, frame.unit), frame.scope, 0)
+        return self._reaches(called, Found(frame.function, frame.unit), frame.scope)
 
     def _is_in_nested(self, step: Step, flow: Flow) -> bool:
         """A local function, or one that it may call, which is another of them."""
@@ -90,21 +80,39 @@ class Effect:
             self._known[key] = any(map(self._is_direct, nested_flows(flow)))
         return self._known[key]
 
-    def _of_name(self, called: Called, caller: Found, scope: tuple[str, ...], depth: int) -> bool:
-        key = called, caller.unit, scope, depth
-        if key not in self._known:
-            self._known[key] = False
-            self._known[key] = bool(self._elsewhere and self._elsewhere(called.name)) or any(
-                self._of_function(found, depth + _distance(caller, found))
-                for found in self._bodies(called, caller, scope)
+    def _reaches(self, first: Called, caller: Found, scope: tuple[str, ...]) -> bool:
+        """Nearest first. Past the limit, a call may."""
+        start = first, caller.unit, scope
+        pending, seen = [(first, caller, scope)], {start}
+        for called, caller, scope in pending if start not in self._known else ():
+            known = self._known.get((called, caller.unit, scope))
+            if known is False:
+                continue
+            bodies = list(self._bodies(called, caller, scope))
+            is_far = len(seen) > MAX_EFFECT_NAMES or (
+                self._elsewhere and self._elsewhere(called.name)
             )
-        return self._known[key]
+            if known or is_far or any(map(self._does_it, bodies)):
+                self._known[start] = True
+                return True
+            for found in bodies:
+                for step in self._ev.calls.root(found).flow.codes:
+                    for below in called_in(step):
+                        if (key := (below, found.unit, found.definition.scope)) not in seen:
+                            seen.add(key)
+                            pending.append((below, found, found.definition.scope))
+        if start not in self._known:
+            self._known.update(dict.fromkeys(seen, False))
+        return self._known[start]
 
     def _bodies(self, called: Called, caller: Found, scope: tuple[str, ...]) -> Iterator[Found]:
         ev, unit = self._ev, caller.unit
         if called.on_other and self._elsewhere is None:
             return
         named = [Found(each, unit) for each in unit.named(called.name)]
+        if unit.language == "cpp" and any(isinstance(f.definition, Record) for f in named):
+            made = (*unit.named(called.name), *unit.named("~" + called.name))
+            yield from (Found(f, unit) for f in made if isinstance(f, Function) and f.has_body)
         if not self._same_file and not called.on_other:
             owner = ev.lookup.owner(unit, scope)
             named = (owner and ev.lookup.members(owner, called.name)) or named
@@ -122,28 +130,19 @@ class Effect:
                 is_sibling = function.scope and function.scope == scope
                 yield from [defined] if defined else [found] if is_sibling else []
 
-    def _of_function(self, found: Found, depth: int) -> bool:
+    def _does_it(self, found: Found) -> bool:
         function = found.definition
         assert isinstance(function, Function)
         if not function.has_body:
             return function.head.texts[-1] not in ("const", "0", "default")
         flow = self._ev.calls.root(found).flow
-        if self._is_direct(flow) or any(map(self._is_direct, nested_flows(flow))):
-            return True
-        below = {called for step in flow.codes for called in called_in(step)}
-        return depth < MAX_EFFECT_DEPTH * _OTHER_FILE and any(
-            self._of_name(called, found, function.scope, depth) for called in sorted(below)
-        )
+        return self._is_direct(flow) or any(map(self._is_direct, nested_flows(flow)))
 
 
 def _is_variable(name: str, frame: Frame) -> bool:
     """Whether a name that is called is a parameter, or is given another function's name."""
     ends = (tuple(step.code.texts[-3:-1]) for step in frame.flow.holding(name))
     return name in frame.arguments or (name, "=") in ends
-
-
-def _distance(caller: Found, callee: Found) -> int:
-    return 1 if caller.definition.path == callee.definition.path else _OTHER_FILE
 
 
 def _flows_around(frame: Frame) -> Iterator[Flow]:

@@ -182,6 +182,10 @@ class Engine(HostEvaluator):
         """What can be said of one instance's field, given that field in all of them."""
         every, points = self._close(ways.terms[0], _Reach(is_near=True))
         roles = {each.role for each in unknowns(every)}
+        # A zero that nothing in sight replaces is there to be filled in.
+        if every.value is not None and not points and not self.constant(instance.field, ()):
+            if every.value == 0 and entry.kind != "bool" and not instance.path:
+                every, roles = NOTHING, {"lost"}
         if every.value is not None or not (roles & {"choice", "lost"} or _is_plain(every)):
             return every
         words = [part for part in (instance.field.name, *instance.path) if isinstance(part, str)]

@@ -228,7 +228,7 @@ class Entries:
                 ev.choice(("made", frame.scope), frame.name, "int"),
                 [each.point for each in made],
             )
-        is_operator = frame.name.startswith(("operator(", "__"))  # Its calls do not name it.
+        is_operator = frame.name.startswith(("operator", "__"))  # Its calls do not name it.
         is_exported = complete and parameter.declarator in frame.parameters and not is_operator
         return Ways([self._from_outside(source, is_exported)])
 
@@ -386,6 +386,12 @@ class Entries:
             if editors.is_replaced(variable, writers, bool(ev.types.declared(variable).width)):
                 return [ev.lost((variable, path), f"`{variable.name}`, before code sets it")]
             return [self._set_by_editor(source, variable)]
+        elif any(
+            "constructor" in f.function.head.texts
+            for _, f in writers
+            if f.function and f.unit.language == "cpp"
+        ):
+            return []  # by `__attribute__((constructor))`, before `main`
         elif not wants_object(path) and subclasses.is_set_when_made(ev, variable, writers):
             return []
         else:

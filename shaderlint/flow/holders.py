@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from shaderlint.evaluator.flow import Flow, Step, flow_of
+from shaderlint.evaluator.flow import Flow, Step, flow_of, nested_flows
 from shaderlint.evaluator.frames import callee_name
 from shaderlint.evaluator.writes import (
     ASSIGNMENTS,
@@ -14,15 +14,17 @@ from shaderlint.evaluator.writes import (
     after_path,
     all_writes,
     is_assigned,
+    possible_writers,
     root_of,
+    writes_to,
 )
-from shaderlint.flow.effects import nested_flows
 from shaderlint.limits import MAX_OBJECTS
 from shaderlint.syntax import ir
 
 _ENDS_OPERAND = frozenset({"", ",", ")", "]", "}", ":", "=", "||", "??", "or"})
-_STORES = re.compile("(?i)push|add|append|insert|emplace|enqueue|connect")
-_MARKS = frozenset({"&", "*", "ref", "iter_mut"})
+STORES = re.compile("(?i)push|add|append|insert|emplace|enqueue|connect")
+_LENDS = frozenset({"ref", "iter_mut", "as_mut", "get_mut", "Self"})
+_MARKS = frozenset({"&", "*", *_LENDS})
 SHARER, POINTER, CLOSURE = range(3)
 """A holder may share an object with the variable, have its address, or run what assigns to it."""
 
@@ -43,9 +45,17 @@ def holders(flow: Flow, name: str) -> dict[str, int]:
 
 def assigns_inside(step: Step, flow: Flow, name: str) -> bool:
     """Whether a statement makes a function that assigns to a variable from outside it."""
-    flows = (flow_of(each, flow.dialect) for each in step.code.functions if not each.copies(name))
-    inner = (each for flow in flows for each in (flow, *nested_flows(flow)))
-    return any(is_assigned(each, name) for each in inner)
+    for function in step.code.functions:
+        outer = flow_of(function, flow.dialect)
+        for inner in (outer, *nested_flows(outer)):
+            if is_assigned(inner, name) and not function.copies(name):
+                return True
+            # A copy of a reference leads to the same object.
+            steps = possible_writers(inner, name) if flow.dialect.shares_objects else ()
+            writes = (write for each in steps for write in writes_to(each, name))
+            if any(w.kind == "assign" and root_of(w.target) is not w.target for w in writes):
+                return True
+    return False
 
 
 def assigns_member(flow: Flow, names: set[str]) -> bool:
@@ -77,14 +87,17 @@ def _sharing(step: Step, name: str, flow: Flow) -> Iterator[tuple[str, int]]:
         if target is None or write.value is None or write.kind == "argument":
             continue
         if isinstance(call := write.value, ir.Call) and write.kind == "receiver":
-            if not (shares or step.code.functions) or not _STORES.match(callee_name(call)):
+            if not (shares or step.code.functions) or not STORES.match(callee_name(call)):
                 continue
         is_reference = _is_reference(write, step)
-        for node, is_address, is_whole in _parts(write.value, is_reference):
+        for node, is_address, is_whole in _parts(
+            write.value, is_reference, is_any_kept=flow.dialect.script
+        ):
+            is_itself = root_of(node) is node or getattr(node, "name", "") == "buffer"
             if isinstance(node, ir.Lambda):
                 if assigns_inside(step, flow, name):
                     yield target.name, CLOSURE
-            elif (root := root_of(node)) and (is_address or is_whole or (shares and root is node)):
+            elif (root := root_of(node)) and (is_address or is_whole or (shares and is_itself)):
                 if root.name == name:
                     yield target.name, POINTER if is_address else SHARER
                 elif target.name == name and root is node and shares:
@@ -96,11 +109,11 @@ def _is_reference(write: Write, step: Step) -> bool:
     if not isinstance(declarator, ir.Declarator) or "const" in declarator.qualifiers:
         return False
     is_declared = declarator.type and (declarator.type.reference or declarator.type.pointer)
-    return bool(is_declared) or not {"ref", "iter_mut"}.isdisjoint(step.code.texts)
+    return bool(is_declared) or not _LENDS.isdisjoint(step.code.texts)
 
 
 def _parts(
-    value: ir.Node, is_address: bool, is_whole: bool = True
+    value: ir.Node, is_address: bool, is_whole: bool = True, is_any_kept: bool = False
 ) -> Iterator[tuple[ir.Node, bool, bool]]:
     """What a value may hold: each part, whether by its address, and whether it is all of it."""
     place, is_marked = addressed(value)
@@ -116,7 +129,7 @@ def _parts(
             yield from _parts(place.callee.base, True)
         # A function may keep what it is handed, but only a constructor is likely to.
         name = callee_name(place) if isinstance(place, ir.Call) else "Constructor"
-        is_kept = name[:1].isupper() or _STORES.match(name)
+        is_kept = is_any_kept or name[:1].isupper() or STORES.match(name)
         for part in place.arguments:
             is_lent = isinstance(place, ir.Call) and isinstance(part, ir.Unary)
             if (is_kept and not is_lent) or isinstance(part, (ir.Call, ir.Lambda)):

@@ -112,6 +112,14 @@ class HostEvaluator(Evaluator):
         return self.objects.is_absent(expr, path)
 
     def source(self, expr: Expr, variable: Variable, path: Path) -> src.Source:
+        is_unknown = type(variable) is Stored and variable.found is None
+        if is_unknown and (imported := expr.frame.unit.imported(variable.name)):
+            module = self.lookup.module(expr.frame.unit, imported.module)
+            if module and module.language == "javascript" and (top := self.calls.script(module)):
+                if "module" in top.frame.flow.words:  # CommonJS
+                    whole = self.names.stored("module", [], top.frame)
+                    inner = ("exports", *filter(None, [imported.member]), *path)
+                    return self.reaching.before(top, whole, inner)
         return super().source(expr, *self.reaching.through_alias(variable, path))
 
     def labelled(self, expr: Expr, path: Path, term: Term) -> Term:
@@ -236,16 +244,32 @@ class HostEvaluator(Evaluator):
         node = callee.node
         if isinstance(node, ir.Lambda):
             return callee
-        if not (
-            self.calls.enter(callee) if isinstance(node, ir.Call) else self._holds_function(callee)
-        ):
+        is_call = isinstance(node, ir.Call)
+        if not (self.calls.enter(callee) if is_call else self._holds_function(callee)):
             return None
-        ends = self.objects.of(callee)
+        ends = self.objects.of(*self._as_declared(callee))
         maker = ends[0].maker if len(ends) == 1 else None
         is_named = isinstance(maker, Made) and isinstance(
             maker.expr.node, (ir.Lambda, ir.Name, ir.Member)
         )
         return maker.expr if isinstance(maker, Made) and is_named and not maker.path else None
+
+    def _as_declared(self, callee: Expr) -> tuple[Expr, Path]:
+        """A script's constant, or a field written as a method, needs no search for writers."""
+        node, root = callee.node, root_of(callee.node)
+        if not callee.frame.dialect.script or root is None:
+            return callee, ()
+        record = self.types.of(callee.at(node.base)).record if type(node) is ir.Member else None
+        if record and isinstance(node, ir.Member):
+            variable, root = self.names.field(record, node.name, callee.frame), node
+        else:
+            variable = self.names.variable(callee.at(root))
+        declaration = self.declaration(variable)
+        if declaration and isinstance(first := declaration.node, ir.Declarator) and first.value:
+            is_constant = "const" in first.qualifiers and declaration.frame.name == "<top>"
+            if is_constant or (record and isinstance(first.value, ir.Lambda)):
+                return declaration.at(first.value), self.reaching.path_of(callee, root)
+        return callee, ()
 
     def _holds_function(self, callee: Expr) -> bool:
         """Most members that are called are a library's methods, and are not worth following."""
@@ -255,7 +279,9 @@ class HostEvaluator(Evaluator):
         if (
             isinstance(node, ir.Name)
             and callee.frame.unit.language == "cpp"
-            and self.models.catalog.named(node.name)
+            and any(
+                row.api != "custom" or row.is_own for row in self.models.catalog.named(node.name)
+            )
         ):
             # A loader's pointer to the API's own function, unless it is a lambda of that name.
             local = self.names.local(callee.point, node.name)

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
+from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.frames import OBJECT, Expr, Field, Path, label_of, wants_object
 from shaderlint.evaluator.layout import measure
 from shaderlint.evaluator.maths import round_up
 from shaderlint.evaluator.numbers import NULL, or_default
-from shaderlint.evaluator.reaching import key_term
+from shaderlint.evaluator.reaching import equals, key_term
 from shaderlint.evaluator.types import UNKNOWN, numeric
+from shaderlint.evaluator.variables import chained
 from shaderlint.evaluator.writes import Write, addressed, root_of, writes_to
 from shaderlint.flow.modelled import (
     BuiltIn,
@@ -25,9 +27,12 @@ from shaderlint.flow.modelled import (
 )
 from shaderlint.flow.unreal_counts import utility_value
 from shaderlint.languages.scalars import COMPONENTS
+from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.models import members
 from shaderlint.models.loading import STORING_CALL
 from shaderlint.models.rows import REST
+from shaderlint.source.files import read_source
+from shaderlint.source.words import files_with
 from shaderlint.symbolic.rewrite import uncast, unknowns
 from shaderlint.symbolic.terms import Term, cast, const, unknown
 from shaderlint.syntax import ir
@@ -56,7 +61,10 @@ def _vector_constant(expr: Expr) -> Term | None:
 
 
 def _gives_only_status(call: Expr) -> bool:
-    whole = call.step.code.node
+    whole, flow = call.step.code.node, call.frame.flow
+    kept = whole.declarators[0] if isinstance(whole, ir.Declare) and whole.declarators else None
+    if kept and kept.value is call.node and kept.type and numeric(kept.type.name):
+        return flow.holding(kept.name) == [call.step] and not flow.nesting
     return call.node is (whole.operand if isinstance(whole, ir.Unary) else whole)
 
 
@@ -116,6 +124,8 @@ class Library:
                 return cast(ev.value(parts[0]), "long" if call.frame.dialect.script else "int")
             case "round_up":
                 return round_up(ev.value(parts[0]), ev.value(parts[1]), expr.origin)
+            case "free" if path and self._has_choices(call, str(path[0])):
+                pass
             case "free":
                 return ev.outside(expr, label, path, is_free=True).at(expr.origin)
             case "length":
@@ -131,9 +141,18 @@ class Library:
                 term = unknown(("size", ev.key(expr)), label, "queried-size", "uint", detail=axis)
                 self.size_queries[term] = call
                 return term
+            case "each" if (row := ev.models.of(call)) and row.row.calls:
+                return unknown(("round", ev.key(call)), "i", "iteration", "int", detail=True)
             case "each" if self._starts_empty(call) and (position := position_of(call)) is not None:
                 return const(position)
         return ev.lost((expr, path), f"what `{name_of(call)}` gives").at(expr.origin)
+
+    def _has_choices(self, parse: Expr, option: str) -> bool:
+        """Whether a command line's option is held to some values."""
+        steps = (
+            point.step for _, point in self._ev.references.in_file(parse.frame.unit.path, "choices")
+        )
+        return any(option in text.replace("-", "_") for step in steps for text in step.code.texts)
 
     def _starts_empty(self, append: Expr) -> bool:
         """A function that is handed what it adds to a list may be called for many elements."""
@@ -184,7 +203,13 @@ class Library:
         receiver, operands, node = receiver_of(call), operands_of(call), call.node
         if not (receiver and operands and name_of(call) == "map" and path):
             return None
-        if not isinstance(at := path[0], int):
+        if isinstance(at := path[0], Term):
+            length = self._ev.value(receiver, ("size",)).integer or 0
+            every = range(length * (length <= MAX_ALTERNATIVES))
+            return chained(
+                [(equals(at, const(k)), self._ev.value(call, (k, *path[1:]))) for k in every]
+            )
+        if not isinstance(at, int):
             return None
         if (call, at) not in self._mappings:
             span = receiver.node.first, receiver.node.last
@@ -201,6 +226,8 @@ class Library:
         keys = getattr(getattr(call.node, "callee", None), "type_arguments", ())
         if name == "get" and keys and operands and not items:
             return ev.value(operands[0], (ev.index(call.at(keys[0])), *path))
+        if name in ("items", "entries", "values") and path[1:] and isinstance(path[0], Term):
+            return self._entry_of(operands[0] if operands else items, name, path[0], path[1:])
         if not path or not operands:
             return None
         if name in members.KEYWORDS_KEPT and path[0] in (names := getattr(call.node, "names", ())):
@@ -215,6 +242,23 @@ class Library:
             case "zip", (position, int(which), *rest) if not items and operands[which:]:
                 return ev.value(operands[which], (position, *rest))
         return None
+
+    def _entry_of(self, table: Expr | None, view: str, at: Term, path: Path) -> Term | None:
+        """One round of a loop over a dictionary that is written out."""
+        ev = self._ev
+        ends = ev.objects.of(table) if table else []
+        made = ends[0].made if len(ends) == 1 else None
+        keys = made.node.names if made and isinstance(made.node, ir.Construct) else ()
+        if not (table and made and keys and all(keys)) or len(keys) > MAX_ALTERNATIVES:
+            return None
+        arms = []
+        for position, key in enumerate(map(str, keys)):
+            if view != "values" and path[0] == 0:
+                term = ev.value(made.at(ir.Text(made.node.first, made.node.last, key)), path[1:])
+            else:
+                term = ev.value(table, (key, *path[view != "values" :]))
+            arms.append((equals(at, const(position)), term))
+        return chained(arms)
 
     def _is_number_if_side(self, given: Expr, part: str) -> bool:
         """A texture may be made from a descriptor, or from another, in place of its sides."""
@@ -244,8 +288,19 @@ class Library:
             if not nodes:
                 return None
             callee = nodes[0].operand if isinstance(nodes[0], ir.Unary) else nodes[0]
-            span = call.node.first, call.node.last
-            self._runs[call] = call.at(ir.Call(*span, callee, tuple(nodes[1:])))
+            span, arguments = (call.node.first, call.node.last), nodes[1:]
+            keywords = {
+                k: v for k, v in modelled.given.items() if k in getattr(call.node, "names", ())
+            }
+            if name_of(call) in members.BINDERS and call.frame.dialect.script:
+                arguments.append(ir.Unary(*span, "...", ir.Opaque(call.node.last, call.node.last)))
+            elif name_of(call) in members.BINDERS and call.frame.unit.language == "gdscript":
+                heads = map(parameters_of, self._ev.calls.named_by(call.at(callee))[:1])
+                arguments[:0] = [ir.Opaque(*span)] * (len(next(heads, None) or ()) - len(arguments))
+            names = (*[None] * len(arguments), *keywords) if keywords else ()
+            self._runs[call] = call.at(
+                ir.Call(*span, callee, (*arguments, *keywords.values()), names)
+            )
         return self._runs.get(call)
 
     def library_value(self, call: Expr, path: Path) -> Term:
@@ -332,7 +387,13 @@ class Library:
         )
         for target, root, value in self._writes(modelled, passed):
             is_emptied = isinstance(value.node, ir.Construct) and not value.node.arguments
-            if is_emptied and path and not passed.inside and path[0] is not OBJECT:
+            if (
+                is_emptied
+                and root is target.node
+                and path
+                and not passed.inside
+                and path[0] is not OBJECT
+            ):
                 return src.Given(const(0) if path[0] == "size" else src.NOTHING)
             write = Write("assign", target.node, call.node.last, value.node)
             written = () if root is target.node else ev.reaching.path_of(target, root)
@@ -386,6 +447,9 @@ class Library:
         if declared:
             # Those that take it by value were told apart already.
             return call.frame.unit.language == "cpp" and ev.variables.is_by_address(passed)
+        if name_of(call).endswith("!"):  # The project's own macro may do anything.
+            texts = (read_source(ev.db, each) for each in files_with(ev.db, "macro_rules"))
+            return any(f"macro_rules! {name_of(call)[:-1]} " in each.text for each in texts if each)
         if members.ONLY_READS.search(name_of(call)) or self._is_constant(given):
             return False
         if call.frame.dialect.script:

@@ -171,7 +171,13 @@ class Models:
     def of(self, call: Expr) -> Modelled | None:
         if call not in self._known:
             self._known[call] = None
-            self._known[call] = self.shaped(call, shape_of(call.node))
+            shape = shape_of(call.node)
+            if not shape.name and call.frame.unit.language == "csharp":
+                # `Type name = new(…)`
+                declared = (d for d in call.step.code.node.children() if type(d) is ir.Declarator)
+                types = (d.type for d in declared if d.value is call.node and d.type)
+                shape = shape._replace(name=next((each.name for each in types), ""))
+            self._known[call] = self.shaped(call, shape)
         return self._known[call]
 
     def shaped(self, call: Expr, shape: Shape) -> Modelled | None:

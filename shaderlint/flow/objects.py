@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import made_part
@@ -48,6 +48,16 @@ class End(NamedTuple):
         return self.maker.expr if isinstance(self.maker, Made) and not self.maker.path else None
 
 
+class _Conditional(Protocol):
+    @property
+    def conditions(self) -> Held: ...
+
+    def _replace(self, *, conditions: Held) -> Self: ...
+
+
+Way = TypeVar("Way", bound=_Conditional)
+
+
 def compatible(one: Sequence[Term], other: Sequence[Term]) -> bool:
     """Whether two sets of conditions may hold together."""
     return not any(_excludes(first, second) for first in one for second in other)
@@ -69,6 +79,12 @@ def together(*groups: Held) -> Held | None:
     return held
 
 
+def under(ways: Iterable[Way], held: Held) -> list[Way]:
+    """Those that can go with some conditions, and with these added."""
+    pairs = ((each, together(held, each.conditions)) for each in ways)
+    return [each._replace(conditions=both) for each, both in pairs if both is not None]
+
+
 def _under(ends: Iterable[End], test: Term) -> list[End]:
     tests = tuple(conjuncts(test))
     is_choice = test.op == "!=" and test.args[0].role == "choice"
@@ -77,8 +93,8 @@ def _under(ends: Iterable[End], test: Term) -> list[End]:
         if is_choice and any(c.op == "==" and c.args[0] == test.args[0] for c in end.conditions):
             if negate(test) not in end.conditions:
                 found.append(end)
-        elif (held := together(tests, end.conditions)) is not None:
-            found.append(end._replace(conditions=held))
+        else:
+            found += under([end], tests)
     return found
 
 
@@ -215,7 +231,7 @@ class Objects:
             case ir.Binary(operator="??" | "||"):
                 left, right = expr.at(node.left), expr.at(node.right)
                 ends = self.of(left, path)
-                if ends and all(end.made for end in ends):
+                if ends and all(end.made and end.made.step is not expr.step for end in ends):
                     return ev.value(left, asked)
                 if all(map(_lacks_part, ends)):
                     return ev.value(right, asked)
@@ -260,7 +276,7 @@ class Objects:
 
 
 def _lacks_part(end: End) -> bool:
-    if not isinstance(end.maker, Made) or not end.maker.path:
+    if not isinstance(end.maker, Made) or not end.maker.path or end.maker.path[0] == "length":
         return False
     node = end.maker.expr.node
     if isinstance(node, ir.Call):

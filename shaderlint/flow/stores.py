@@ -10,10 +10,11 @@ from typing import NamedTuple
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.frames import OBJECT, Expr, Frame, Local, Part, Point, Variable
 from shaderlint.evaluator.names import declarator_of
-from shaderlint.evaluator.types import UNKNOWN
+from shaderlint.evaluator.types import UNKNOWN, numeric
 from shaderlint.evaluator.writes import (
     ASSIGNMENTS,
     Write,
+    addressed,
     after_path,
     all_writes,
     root_of,
@@ -21,8 +22,9 @@ from shaderlint.evaluator.writes import (
 from shaderlint.flow.callers import SHARED_BEYOND_FILE, callers_of, invocation
 from shaderlint.flow.host import HostEvaluator
 from shaderlint.flow.references import CallId, FunctionId
+from shaderlint.languages.dialects import DIALECTS
 from shaderlint.limits import MAX_FILES_FOR_OBJECT
-from shaderlint.names.lookup import Found, files_in_language, is_header
+from shaderlint.names.lookup import Found, Lookup, files_in_language, is_header
 from shaderlint.queries import Database, query
 from shaderlint.source.files import files_named, read_source
 from shaderlint.source.paths import name_of, nearest, without_copies
@@ -122,9 +124,36 @@ def stores_of(
     paths = _writer_files(db, variable, wanted, reader, most)
     if len(paths) > most:
         return None
+    owner = getattr(variable, "owner", None)
+    if owner and owner.unit.language == "cpp" and _is_filled_in_order(db, variable, owner):
+        return None
     paths = [path for path in paths if _has_stores(db, path, variable.name, wanted)]
     found = [store for path in paths for store in _stores_in(db, path, variable.name, wanted)]
     return None if any(store.number < 0 for store in found) else found
+
+
+def _is_filled_in_order(db: Database, field: Variable, owner: Found) -> bool:
+    """Whether braces that name no field may replace a number's first value."""
+    declarator, name = declarator_of(getattr(field, "found", None)), owner.definition.name
+    has_value = (
+        declarator and declarator.value and declarator.type and numeric(declarator.type.name)
+    )
+    if (
+        not has_value
+        or not getattr(owner.definition, "is_struct", False)
+        or Lookup(db).members(owner, name)
+    ):
+        return False
+    return _is_braced(db, name)
+
+
+@query
+def _is_braced(db: Database, name: str) -> bool:
+    pattern = re.compile(
+        rf"(?<!struct )\b{name}\b>?(?: +\w+(?:\[\w*\])?)? *=? *\{{[\s{{]*[^\s.{{}}]"
+    )
+    sources = (read_source(db, path) for path in files_with(db, name)[:MAX_FILES_FOR_OBJECT])
+    return any(pattern.search(source.text) for source in sources if source)
 
 
 def _writer_files(
@@ -139,7 +168,8 @@ def _writer_files(
         if wanted.path and not (private or wanted.is_shared):
             private = not _is_exported(db, variable.name, wanted.path)
     else:
-        private = language == "csharp" and SHARED_BEYOND_FILE.isdisjoint(qualifiers)
+        private = variable.name[0] == "#"
+        private |= language == "csharp" and SHARED_BEYOND_FILE.isdisjoint(qualifiers)
     if private or not wanted.path:
         return [wanted.path or reader.path]
     return _files_writing(db, variable.name, wanted, language, most)
@@ -258,18 +288,26 @@ def _includes(db: Database, path: str, header: str) -> bool:
 
 @query
 def _writes_in(db: Database, path: str, name: str) -> tuple[Store, ...]:
+    if (unit := host_unit(db, path)) is None:
+        return ()
     with HostEvaluator(db) as ev:
         return tuple(
             store
             for function, point in ev.references.in_file(path, name)
             if _may_write(point.step.code.texts, name)
             for store in _stores_at(ev, function, point, name)
+        ) + tuple(
+            Store(function, point.step.number, -1, None)
+            for word in DIALECTS[unit.language].reflection
+            if path in files_with(db, word)
+            for function, point in ev.references.in_file(path, word)
+            if not {f'"{name}"', f"'{name}'"}.isdisjoint(point.step.code.texts)
         )
 
 
 def _stores_at(ev: HostEvaluator, function: FunctionId, point: Point, name: str) -> Iterator[Store]:
     statement = point.expr
-    if isinstance(statement.node, ir.Unparsed):
+    if isinstance(statement.node, ir.Unparsed) or _lends_number(ev, statement, name):
         yield Store(function, point.step.number, -1, None)
     for number, (write, root) in enumerate(writes_of(ev, point, name)):
         is_known, variable = _written_variable(ev, statement.at(root), name)
@@ -291,12 +329,31 @@ def _stores_at(ev: HostEvaluator, function: FunctionId, point: Point, name: str)
             yield store._replace(keys=tuple(map(key_of, path)))
 
 
+def _lends_number(ev: HostEvaluator, statement: Expr, name: str) -> bool:
+    """Whether it returns or stores a number's address, through which any code may write it."""
+    node, function = statement.node, statement.frame.function
+    if not isinstance(node, (ir.Jump, ir.Assign)) or node.value is None:
+        return False
+    place, is_address = addressed(node.value)
+    if isinstance(node, ir.Jump) and function and function.signature:
+        returns = function.signature.returns
+        is_address = bool(returns and (returns.reference or returns.pointer))
+        is_address &= "const" not in function.head.texts
+    is_named = is_address and getattr(place, "name", "") == name
+    return is_named and ev.types.of(statement.at(place)).width > 0
+
+
 def called_from(ev: HostEvaluator, call: CallId, function: FunctionId) -> Frame | None:
     """The frame in which one of a function's callers runs it."""
     expr, like = ev.references.call(call), ev.references.frame(function)
     if expr is None or like is None or like.function is None:
         return None
-    return ev.entered(invocation(ev, expr), Found(like.function, like.unit), like)
+    expr = invocation(ev, expr, like.function)
+    # A closure that is called by its holder's name knows which call made it.
+    own = ev.calls.enter(expr) if function.nesting and not ev.references.pinned else None
+    if own and own.function is like.function:
+        return own
+    return ev.entered(expr, Found(like.function, like.unit), like)
 
 
 def writes_of(ev: HostEvaluator, point: Point, name: str) -> list[tuple[Write, ir.Node]]:
@@ -356,6 +413,8 @@ def _may_write(texts: Sequence[str], name: str) -> bool:
             if after in ASSIGNMENTS or after in (",", ")", "(", ":", "}"):
                 return True
             if "++" in texts[:at] or "--" in texts[:at] or (after == "]" and texts[0] == "["):
+                return True
+            if texts[0] == "return" and not after:
                 return True
             if "&" in texts[:at] or (">>" in texts[:at] and "=" not in texts):
                 return True

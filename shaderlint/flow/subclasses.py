@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shaderlint.evaluator import sources as src
-from shaderlint.evaluator.callees import Invocation, parameters_of
+from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.frames import Expr, Frame, Point, Stored
 from shaderlint.evaluator.names import declarator_of
 from shaderlint.flow.callers import is_same_function
@@ -45,29 +45,13 @@ def _runs_of(ev: HostEvaluator, write: Point, constructor: Frame) -> Iterator[Fr
             yield frame
 
 
-def base_run(ev: HostEvaluator, frame: Frame) -> Frame | None:
-    """The constructor that another hands on to: `: Base(…)`, `: base(…)` or `super(…)`."""
-    owner = ev.names.own_class(frame)
-    bases = ev.lookup.ancestors(owner)
-    for step in frame.flow.codes[:1] if not frame.dialect.script else ():
-        first = Point(step, frame).expr
-        if isinstance(first.node, ir.Call) and step.code.texts[0] in ("base", "this"):
-            return ev.calls.enter(first)
-        call = first.at(first.node.value) if isinstance(first.node, ir.Assign) else first
-        for base in (each for each in bases if each.definition.name in step.code.texts[:5]):
-            if isinstance(call.node, Invocation):
-                found = ev.calls.constructor_for(call, base)
-                return ev.entered(call, found, frame) if found else None
-    return ev.calls.base_constructor(frame)
-
-
 def _constructions(ev: HostEvaluator, made: Found) -> Iterator[Frame]:
     """The constructors of a class's bases, as its own constructors call them."""
     for found in ev.lookup.members(made, made.definition.name):
         body = ev.calls.with_body([found]) if isinstance(found.definition, Function) else None
         frame = ev.calls.root(body) if body else None
         for _ in range(MAX_BASES):
-            if frame is None or (frame := base_run(ev, frame)) is None:
+            if frame is None or (frame := ev.calls.base_constructor(frame)) is None:
                 break
             yield frame
 

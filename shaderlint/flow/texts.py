@@ -11,7 +11,7 @@ from shaderlint.evaluator.frames import Expr, Path, Stored
 from shaderlint.flow import formats
 from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import BuiltIn, Rest, name_of, operands_of, receiver_of
-from shaderlint.flow.objects import End, Held, together
+from shaderlint.flow.objects import End, Held, under
 from shaderlint.flow.pieces import GAP, Piece, Pieces, gap, text_of, with_files_read
 from shaderlint.limits import MAX_ALTERNATIVES, MAX_OBJECTS, MAX_TEXT_LENGTH
 from shaderlint.names.lookup import Found
@@ -52,11 +52,6 @@ class Spelling(NamedTuple):
 Spellings = list[Spelling]
 
 
-def _under(spellings: Spellings, held: Held) -> Spellings:
-    pairs = ((each, together(held, each.conditions)) for each in spellings)
-    return [each._replace(conditions=both) for each, both in pairs if both is not None]
-
-
 class Texts:
     def __init__(self, evaluator: Engine) -> None:
         self._ev = evaluator
@@ -84,7 +79,7 @@ class Texts:
         return self._known[key]
 
     def _of_ends(self, ends: list[End], at: Expr) -> Spellings:
-        return [each for end in ends for each in _under(self._of_end(end, at), end.conditions)]
+        return [each for end in ends for each in under(self._of_end(end, at), end.conditions)]
 
     def _of_end(self, end: End, at: Expr) -> Spellings:
         if end.is_open:
@@ -164,7 +159,7 @@ class Texts:
                     start.is_open or end.is_open,
                 )
                 for start in done
-                for end in _under(ends, start.conditions)
+                for end in under(ends, start.conditions)
             ]
             if any(len(each.pieces) + len(each.text) > MAX_TEXT_LENGTH for each in done):
                 return [Spelling(gap(at))]
@@ -204,8 +199,6 @@ class Texts:
     def _enumerators(self, expr: Expr, name: str) -> dict[object, str]:
         """C# writes an enumerator's name."""
         ev, frame = self._ev, expr.frame
-        if name in ("", "int") and isinstance(expr.node, ir.Member):
-            name = getattr(expr.node.base, "name", "")
         is_named = name not in ("", "int") and not isinstance(expr.node, ir.Number)
         enum = ev.lookup.record(frame.unit, name, frame.scope) if is_named else None
         if enum is None or not isinstance(enum.definition, Record):
@@ -237,7 +230,7 @@ class Texts:
                         value._replace(is_open=value.is_open or way.is_open),
                     )
                     for chosen, way in ways
-                    for value in _under(values, way.conditions)
+                    for value in under(values, way.conditions)
                 ]
             for chosen, way in ways:
                 filled = formats.formatted(pieces, style, lambda *field: chosen[field])  # noqa: B023

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
-from shaderlint.evaluator.flow import Arm, Flow, Step, flow_of
+from shaderlint.evaluator.aggregates import LENGTHS, MAPS
+from shaderlint.evaluator.flow import Arm, Flow, Step, flow_of, nested_flows
 from shaderlint.evaluator.frames import (
     Expr,
     Field,
@@ -28,8 +29,10 @@ from shaderlint.evaluator.writes import (
     root_of,
     writes_to,
 )
-from shaderlint.flow.effects import Effect, called_in, nested_flows
-from shaderlint.flow.holders import CLOSURE, assigns_inside, assigns_member, holders
+from shaderlint.flow.effects import Effect, called_in
+from shaderlint.flow.escapes import Escapes, frames_above
+from shaderlint.flow.holders import CLOSURE, assigns_inside, holders
+from shaderlint.flow.modelled import name_of
 from shaderlint.flow.redundancy import tests_own_record
 from shaderlint.flow.state import Slot
 from shaderlint.languages.dialects import CONSTANT_QUALIFIERS
@@ -46,6 +49,7 @@ class HostReaching(Reaching):
     def __init__(self, evaluator: HostEvaluator) -> None:
         super().__init__(evaluator)
         self._host = evaluator
+        self._escapes = Escapes(evaluator)
         self._candidates: dict[tuple[Frame, Hashable], list[Step]] = {}
         self._effects: dict[tuple[str, bool], Effect] = {}
         self._writes: dict[object, Sequence[Write]] = {}
@@ -86,6 +90,11 @@ class HostReaching(Reaching):
             return None if is_function else value
         whole = value.node.children()[0] if ir.is_unpacked(value.node) else value.node
         is_address = isinstance(whole, ir.Unary) and whole.operator == "&"
+        is_address |= (
+            frame.unit.language == "rust"
+            and whole is not value.node
+            and value.at(whole).text == "this"
+        )
         is_address = is_address and not self._host.calls.named_by(value)
         is_array = written and written.pointer and self._host.types.of(value).is_array
         is_shared = is_address or is_array or self._host.variables.is_shared(value)
@@ -125,6 +134,10 @@ class HostReaching(Reaching):
         later = (step for step in possible_writers(flow, local.name) if step.number > first.number)
         is_set = any(w.kind == "assign" for step in later for w in writes_to(step, local.name))
         return is_set or any(is_assigned(inner, local.name) for inner in nested_flows(flow))
+
+    def _is_another(self, target: Expr, root: ir.Node, variable: Variable) -> bool:
+        named = self._host.names.variable(target.at(root))
+        return named != variable and self.through_alias(named, ("?",))[0] != variable
 
     def written_by(self, target: Expr, root: ir.Node, is_call: bool) -> tuple[Variable, Path]:
         variable, written = super().written_by(target, root, is_call)
@@ -171,7 +184,7 @@ class HostReaching(Reaching):
         elif variable.found is None and variable.owner is None:
             return None
         # With no write in sight the value is sought among all the writers, so none is missed.
-        is_set = any(is_assigned(each.flow, name) for each in _frames_above(frame))
+        is_set = any(is_assigned(each.flow, name) for each in frames_above(frame))
         if (name, is_set) not in self._effects:
             is_global = (
                 variable.owner is None
@@ -223,25 +236,54 @@ class HostReaching(Reaching):
         may_run = not step.code.functions and CLOSURE in map(
             held.get, step.code.texts if held else ()
         )
+        inner = (flow_of(each, frame.dialect).words for each in step.code.functions if held)
+        if called_in(step) and any(held.get(word) == CLOSURE for words in inner for word in words):
+            found.append(Write("unseen", step.code.node, step.code.node.last))
         if names or is_handed_on or may_run:
             whole = step.code.node
             if isinstance(whole, ir.Unparsed):
                 return [Write("unparsed", whole, whole.last)]
             for node in whole.walk():
-                if isinstance(node, ir.Construct) and node.type and node.type.name in names:
-                    found.append(Write("call", node, node.last, node))
-                elif isinstance(node, ir.Call):
-                    has_function = is_handed_on and any(
-                        isinstance(a, ir.Lambda) for a in node.arguments
+                if isinstance(node, (ir.Call, ir.Construct)) and getattr(node, "type", True):
+                    name = (
+                        callee_name(node)
+                        if isinstance(node, ir.Call)
+                        else name_of(point.expr.at(node))
                     )
-                    if has_function or may_run or callee_name(node) in names:
+                    has_function = is_handed_on and ir.Lambda in map(type, node.arguments)
+                    if has_function or may_run or name in names:
                         found.append(Write("call", node, node.last, node, explicit=has_function))
+                elif isinstance(node, ir.Declarator) and node.type and node.type.name in names:
+                    found.append(Write("unseen", node, node.first))  # its constructor or destructor
+        if not isinstance(variable, Slot) and self._escapes.may_run_writer(point, variable):
+            found.append(Write("unseen", step.code.node, step.code.node.last))
         found.sort(key=lambda write: (write.end, write.kind in ("assign", "declare")))
         return found
+
+    def at(self, expr: Expr, variable: Variable, path: Path) -> src.Source:
+        if isinstance(variable, Local) and not wants_object(path):
+            if self._escapes.is_changed_where_kept(expr.point, variable, path):
+                return self._lost(expr.point, variable, path)
+        return super().at(expr, variable, path)
 
     def of_write(
         self, write: Write, point: Point, variable: Variable, path: Path, previous: src.Later
     ) -> src.Source | None:
+        found = self._of_write(write, point, variable, path, previous)
+        if found and point.frame.flow.skippable and not wants_object(path):
+            declared = variable.step.number if isinstance(variable, Local) else -1
+            if any(declared <= a < point.step.number <= b for a, b in point.frame.flow.skippable):
+                steps = possible_writers(point.frame.flow, variable.name)
+                writes = (each for step in steps for each in writes_to(step, variable.name))
+                if sum(w.kind in ("assign", "declare") and bool(w.value) for w in writes) > 1:
+                    return self._lost(point, variable, path)
+        return found
+
+    def _of_write(
+        self, write: Write, point: Point, variable: Variable, path: Path, previous: src.Later
+    ) -> src.Source | None:
+        if write.kind == "unseen":
+            return None if wants_object(path) else self._lost(point, variable, path)
         if write.kind == "call":
             call = Expr(write.target, *point)
             if isinstance(variable, Slot):
@@ -259,13 +301,33 @@ class HostReaching(Reaching):
             call, inner = Expr(write.value, *point), (variable.name, *path)
             if write.kind == "argument" and (ev.calls.enter(call) or ev.models.of(call)):
                 found = src.Passed(call, write.position, inner, (), False, previous)
-        elif not wants_object(path) and self._is_indirect(write, point, variable, path):
+        elif not wants_object(path) and self._escapes.is_indirect(write, point, variable, path):
             return self._lost(point, variable, path)
         else:
             found = super().of_write(write, point, variable, path, previous)
         if isinstance(found, src.Passed) and not self.may_change(found):
             return None
         return found
+
+    def overlap(
+        self, write: Write, target: Expr, written: Path, path: Path, previous: src.Later
+    ) -> src.Source | None:
+        """A write to an element lengthens a map, and a JavaScript list."""
+        ev, node, frame = self._host, target.node, target.frame
+        if type(node) is ir.Index and len(path) == len(written) and path and path[-1] in LENGTHS:
+            if write.kind == "assign" and path[:-1] == written[:-1]:
+                holder, is_open = target.at(node.base), frame.unit.language == "javascript"
+                made = (
+                    [each.node for each in ev.objects.makers(holder)]
+                    if frame.dialect.script
+                    else []
+                )
+                bare = [each for each in made if isinstance(each, ir.Construct) and not each.type]
+                if ev.types.of(holder).name in MAPS or any(
+                    is_open or n.names or not n.arguments for n in bare
+                ):
+                    return src.Given(ev.lost((target, path), f"the length of `{holder.text}`"))
+        return super().overlap(write, target, written, path, previous)
 
     def arm_ends(
         self, branch: Point, arms: list[Arm], variable: Variable, path: Path
@@ -309,80 +371,14 @@ class HostReaching(Reaching):
         if is_field and (isinstance(call.node, ir.Construct) or ev.types.constructed(call)):
             return None
         if frame.function and isinstance(variable, Local) and frame.function.copies(variable.name):
-            return None
-        if not wants_object(path) and self._is_assigned_by_override(call, variable.name):
+            if not (path and frame.dialect.shares_objects):
+                return None
+        if not wants_object(path) and self._escapes.is_assigned_by_override(call, variable.name):
             return self._lost(call.point, variable, path)
         is_written = self.writes_in(frame, variable, path)
         return (
             src.Passed(call, src.BELOW, path, (), True, previous, variable) if is_written else None
         )
-
-    def _is_assigned_by_override(self, call: Expr, name: str) -> bool:
-        ev = self._host
-        others = (each for f in ev.calls.candidates(call)[:1] for each in ev.lookup.overrides(f))
-        bodies = filter(None, (ev.calls.with_body([each]) for each in others))
-        return any(is_assigned(ev.calls.root(each).flow, name) for each in bodies)
-
-    def _is_indirect(self, write: Write, point: Point, variable: Variable, path: Path) -> bool:
-        """Whether a write may change a variable in a way that cannot be followed."""
-        ev, target = self._host, write.target
-        if isinstance(target, ir.Declarator) or write.value is None:
-            return False
-        root, call = root_of(target), Expr(write.value, *point)
-        members = {part for part in path if isinstance(part, str)}
-        if write.kind != "assign" and path:
-            handed = (flow_of(each, point.frame.dialect) for each in point.step.code.functions)
-            if any(assigns_member(flow, members) for flow in handed):
-                return True
-        members.add(variable.name)
-        if root is not None and root.name == variable.name:
-            if write.kind == "receiver" and path and isinstance(path[0], str):
-                return self._is_assigned_by_override(call, path[0])
-            setter = self._setter(call.at(target)) if write.kind == "assign" else None
-            return setter is not None and assigns_member(setter, members)
-        is_address = bool(root and holders(point.frame.flow, variable.name).get(root.name))
-        if root is not None and not self._may_hold(call.at(root), variable, path, is_address):
-            return False
-        if write.kind == "assign" and root is target:
-            declared = ev.declaration(ev.names.variable(call.at(target))) if is_address else None
-            return bool(declared and getattr(getattr(declared.node, "type", 0), "reference", 0))
-        if write.kind == "assign":
-            is_other = isinstance(target, ir.Member) and target.name not in members
-            return not is_other or (is_address and not path)
-        is_handed = is_address and write.kind == "argument"
-        if inside := ev.calls.enter(call):
-            return is_handed or assigns_member(inside.flow, members)
-        if write.kind == "receiver" and ev.calls.candidates(call):
-            return write.explicit
-        return (is_handed or (is_address and write.explicit)) and ev.models.of(call) is None
-
-    def _may_hold(self, name: Expr, variable: Variable, path: Path, is_address: bool) -> bool:
-        """Whether a name may lead to a variable, other than as an alias that is followed."""
-        ev, frame, texts = self._host, name.frame, name.step.code.texts
-        holder = ev.names.variable(name)
-        if isinstance(holder, Local) and self.through_alias(holder, ("?",))[0] == variable:
-            return False
-        if is_address:
-            return True
-        if not (path or "this" in texts or holder.name in holders(frame.flow, "this")):
-            return False
-        if frame.dialect.shares_objects:
-            return ev.variables.is_shared(name, unless_known=True)
-        return "->" in texts
-
-    def _setter(self, target: Expr) -> Flow | None:
-        """The body that runs where a property is assigned to."""
-        ev, node, frame = self._host, target.node, target.frame
-        if not frame.dialect.shares_objects or not isinstance(node, (ir.Name, ir.Member)):
-            return None
-        if isinstance(node, ir.Member):
-            record = ev.types.of(target.at(node.base)).record
-        else:
-            record = getattr(ev.names.variable(target), "owner", None)
-        for found in ev.lookup.members(record, f"set {node.name}") if record else ():
-            if found.definition is not frame.function:
-                return ev.calls.root(found).flow
-        return None
 
     def may_change(self, passed: src.Passed) -> bool:
         """Whether a call can write one of its arguments at all."""
@@ -430,10 +426,3 @@ def _is_rebound(flow: Flow, name: str, but: Write) -> bool:
         w for w in assigned if w is not but and w.kind == "assign" and root_of(w.target) is w.target
     ]
     return len(whole) > flow.dialect.assignment_declares * (name != getattr(but.target, "name", ""))
-
-
-def _frames_above(frame: Frame) -> Iterator[Frame]:
-    yield frame
-    while frame.call is not None:
-        frame = frame.call.frame
-        yield frame

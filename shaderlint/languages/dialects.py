@@ -18,6 +18,8 @@ class Dialect(NamedTuple):
     tail_returns: bool = False
     declares_in_values: bool = False
     """A pattern after the `=` can bind a name that no type stands before."""
+    reflection: frozenset[str] = frozenset()
+    """Words by which code writes a variable, or runs a function, that it does not name."""
 
 
 DIALECTS = {
@@ -26,15 +28,20 @@ DIALECTS = {
     "slang": Dialect(shader=True),
     "wgsl": Dialect(shader=True),
     "cpp": Dialect(),
-    "csharp": Dialect(shares_objects=True),
+    "csharp": Dialect(
+        shares_objects=True, reflection=frozenset({"SetValue", "SendMessage", "Invoke"})
+    ),
     "rust": Dialect(explicit_this=True, tail_returns=True, declares_in_values=True),
-    "gdscript": Dialect(shares_objects=True),
+    "gdscript": Dialect(
+        shares_objects=True, reflection=frozenset({"set", "call", "callv", "emit", "emit_signal"})
+    ),
     "javascript": Dialect(
         float_division=True,
         script=True,
         explicit_this=True,
         shares_objects=True,
         declares_in_values=True,
+        reflection=frozenset({"Reflect", "eval", "defineProperty", "dispatchEvent", "emit"}),
     ),
     "python": Dialect(
         float_division=True,
@@ -43,6 +50,7 @@ DIALECTS = {
         declares_in_values=True,
         explicit_this=True,
         shares_objects=True,
+        reflection=frozenset({"globals", "vars", "__dict__", "exec"}),
     ),
 }
 

@@ -17,14 +17,10 @@ def entered(making: Making, call: Expr) -> Frame | None:
     ev, node = making.ev, call.node
     if frame := ev.calls.enter(call):
         return frame
-    record = None
-    whole = call.step.code.node
-    if isinstance(whole, ir.Assign) and whole.value is node and isinstance(whole.target, ir.Member):
-        owner = ev.names.own_class(call.frame)
-        bases = ev.lookup.ancestors(owner)
-        record = next((b for b in bases if whole.target.name in ("base", b.definition.name)), None)
-    if record is None and isinstance(node, ir.Call) and not ev.calls.candidates(call):
-        record = ev.types.of(call).object.record
+    if ev.calls.base_call(call.frame) == call:
+        return ev.calls.base_constructor(call.frame)
+    is_unread = isinstance(node, ir.Call) and not ev.calls.candidates(call)
+    record = ev.types.of(call).object.record if is_unread else None
     found = ev.calls.constructor_for(call, record) if record else None
     return ev.calls.enter_as(call, found) if found else None
 

@@ -10,10 +10,10 @@ from collections.abc import Callable, Hashable, Sequence
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
 from shaderlint.evaluator.callees import parameters_of
-from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path, Point
+from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path
 from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import Modelled, name_of, operands_of, receiver_of
-from shaderlint.flow.objects import End, Maker
+from shaderlint.flow.objects import End, Maker, under
 from shaderlint.flow.pieces import GAP, gap, whole_file
 from shaderlint.flow.state import Slot
 from shaderlint.flow.texts import Spelling, Spellings, Texts
@@ -29,7 +29,6 @@ from shaderlint.link.recipes import (
     changed,
     merged,
     through,
-    under,
     with_extras,
     word,
 )
@@ -243,6 +242,12 @@ class Making:
         if isinstance(call.node, ir.Call) and path and path[0] in call.node.names:
             return self._behind(made)
         given, receiver = self.of_operands(call, replaced), receiver_of(call)
+        if (
+            self.decisive(given)
+            and _renames(ev, call)
+            and (inner := self.decisive(self._behind(made)))
+        ):
+            return inner
         if self.decisive(given) and (given := self._for_field(given, made)):
             # In a chain of setters, what the earlier ones were given counts too.
             held = self.of(receiver) if receiver and isinstance(receiver.node, ir.Call) else []
@@ -261,23 +266,9 @@ class Making:
 
     def _of_base(self, call: Expr) -> Recipes:
         """A class for one kernel hands its shader's name to its base."""
-        ev = self.ev
-        frame = ev.calls.enter(call)
-        if frame is None or not ev.calls.is_constructor(frame):
-            return []
-        if base := ev.calls.base_constructor(frame):
-            return self.decisive(self.of_operands(base.call)) if base.call else []
-        for step in frame.flow.codes[:1]:
-            first, owner = Point(step, frame).expr, ev.names.own_class(frame)
-            bases = [each.definition.name for each in ev.lookup.ancestors(owner)]
-            if (
-                isinstance(first.node, ir.Assign)
-                and getattr(first.node.target, "name", "") in bases
-            ):
-                return self.decisive(self.of(first.at(first.node.value)))
-            if name_of(first) == "base":
-                return self.decisive(self.of_operands(first))
-        return []
+        frame = self.ev.calls.enter(call)
+        base = self.ev.calls.base_call(frame) if frame else None
+        return self.decisive(self.of_operands(base)) if base else []
 
     def _for_field(self, given: Recipes, made: Made | src.Passed) -> Recipes:
         """Of the shaders that an object was handed, those that end up in one of its fields."""
@@ -544,3 +535,13 @@ def is_sure(recipes: Recipes) -> bool:
 
 def _is_address(argument: Expr) -> bool:
     return any(isinstance(node, ir.Unary) and node.operator == "&" for node in argument.node.walk())
+
+
+def _renames(ev: Engine, call: Expr) -> bool:
+    """Whether a loader may put another name in the place of one that it is handed."""
+    frame = ev.calls.enter(call)
+    steps = (step for name in frame.arguments for step in frame.flow.holding(name)) if frame else ()
+    return any(
+        len(texts := step.code.texts) == 3 and texts[1] == "=" and texts[2][0] in "\"'"
+        for step in steps
+    )

@@ -64,11 +64,6 @@ def word(text: str, expr: Expr, **more: object) -> Ingredient:
     return Ingredient((Piece(text, expr),), **more)  # type: ignore[arg-type]
 
 
-def under(recipes: Recipes, held: Held) -> Recipes:
-    pairs = ((each, together(held, each.conditions)) for each in recipes)
-    return [each._replace(conditions=both) for each, both in pairs if both is not None]
-
-
 def through(recipes: Recipes, call: Expr) -> Recipes:
     return [each._replace(calls=(*each.calls, call)) for each in recipes]
 

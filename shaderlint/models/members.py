@@ -48,9 +48,13 @@ ONLY_READS = re.compile(
     r"|info|debug|trace|assert|check|verify|text|create|dispatch|record)"
 )
 """With no declaration to go by, a call that is named so is assumed to take numbers by value."""
+BINDERS = frozenset({"partial", "bind", "bind_front"})
+"""They fix some of a function's arguments, and leave the rest to whoever calls the result."""
 KEYWORDS_KEPT = frozenset({"dict", "SimpleNamespace", "Namespace", "replace", "_replace"})
 """Python's functions whose result has a member for each keyword argument."""
-TESTS_OF_VALUES = frozenset({"includes", "has", "contains", "Contains", "matches!", "isInteger"})
+TESTS_OF_VALUES = frozenset(
+    {"includes", "has", "contains", "Contains", "matches!", "isInteger", "all", "every"}
+)
 """Library functions that hold a number to a few values, or to whole ones."""
 PRINTS = re.compile(
     r"(?:f?puts|[ef]?print(?:f|ln!|!)?|log|Log(?:Warning)?|warn|WriteLine)$|std::c(?:out|err)"

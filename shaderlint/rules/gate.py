@@ -27,11 +27,12 @@ def _rank(assumptions: Iterable[Assumption]) -> int:
 def admitted(claim: Claim, assumptions: Sequence[Assumption] = ()) -> Finding:
     """A claim that rests on a guess is an opt-in note, since a warning too stops a commit."""
     assumed = list(dict.fromkeys((*claim.assumptions, *assumptions)))
-    finding, rank = Finding(*claim[:-1]), _rank(assumed)
     if not assumed:
-        return finding
+        return claim
+    rank = _rank(assumed)
     said = "This assumes that " + ", and that ".join(each.text for each in assumed) + "."
-    return finding._replace(
+    return claim._replace(
+        assumptions=(),
         level=LEVELS[max(rank, LEVELS.index(claim.level))],
         opt_in=claim.opt_in or LEVELS[rank] == "note",
         help=f"{claim.help.removesuffix('.')}. {said}" if claim.help else said,

@@ -52,6 +52,8 @@ class Block:
     """A scope. `try`, `using`, `with` and `lock` are blocks; a handler is an `If` with no test."""
 
     statements: Sequence[Statement]
+    is_tried: bool = False
+    """Control may go from anywhere in it to the handlers that follow it."""
 
 
 @dataclass(slots=True, eq=False)

@@ -298,6 +298,7 @@ def parameter(
     named = found.ends_in_name()
     base, qualifiers = found.specify(named)
     spelt, at = (words[-1].name, words[-1].last) if named else ("", found.last)
+    qualifiers |= {"..."} if named and texts[at - 1] == "..." else set()
     return Declarator(
         first, last, spelt, at, found.decorate(base), value, qualifiers, found.attributes
     )

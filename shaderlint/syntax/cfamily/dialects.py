@@ -12,7 +12,7 @@ from shaderlint.syntax.cfamily.marks import Marker
 from shaderlint.syntax.cfamily.tape import END
 from shaderlint.syntax.cfamily.tidy import TIDIED, tidy
 from shaderlint.syntax.cfamily.words import ATTRIBUTE_KEYWORDS, LAMBDA_PREFIX, Spelling, is_word
-from shaderlint.syntax.ir import Declarator, Declare, Node, Opaque, Signature, Unparsed
+from shaderlint.syntax.ir import Declare, Node, Opaque, Signature, Unparsed
 from shaderlint.syntax.lalr import Parser
 
 STARTS = ("statement", "declaration", "signature")
@@ -106,8 +106,6 @@ def _parse(language: str, role: str, tokens: tuple[str, ...]) -> Node:
     if isinstance(node, Declare):
         if role == "condition" and len(node.declarators) == 1:
             return node.declarators[0]
-        if role == "each" and len(node.declarators) > 1:
-            return Declare(node.first, node.last, tuple(map(_unknown_element, node.declarators)))
     return node
 
 
@@ -151,11 +149,3 @@ def _declares_no_variable(language: str, tokens: tuple[str, ...]) -> bool:
         return False
     head = parse_tokens(language, "signature", tokens)
     return isinstance(head, Signature) and head.returns is not None
-
-
-def _unknown_element(binding: Declarator) -> Declarator:
-    """A loop unpacks each element, which an `Index` of the collection would misstate."""
-    value = binding.value and Opaque(binding.first, binding.last, binding.value.children()[:1])
-    return Declarator(
-        binding.first, binding.last, binding.name, binding.name_token, binding.type, value
-    )

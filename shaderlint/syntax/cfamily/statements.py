@@ -236,8 +236,10 @@ class Splitter:
         """`try`, `finally`, `unsafe` and the like."""
         if self._texts[index + 1] != "{":
             return self._simple(index, end, into)
-        index = self._braces(index + 1, end, into)
+        body, index = self._nested(index + 1, end)
+        into.append(body)
         while index < end and self._texts[index] in ("catch", "__except"):
+            body.is_tried = True
             handler, index = self._nested(self._stretch.find("{", index, end), end)
             into.append(If(None, handler))
         if index + 1 < end and self._texts[index : index + 2] == ("finally", "{"):

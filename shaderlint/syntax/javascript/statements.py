@@ -167,6 +167,7 @@ class Splitter:
         body, end = self._body(keyword + 1, limit)
         parts: list[Statement] = [body]
         if end < limit and kinds[end] == "catch":
+            body.is_tried = True
             start = self.tokens.skip(end + 1) if kinds[end + 1] == "(" else end + 1
             names = self._names_in(end + 2) if start > end + 2 else []
             handler, end = self._body(start, limit)

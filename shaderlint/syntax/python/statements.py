@@ -207,6 +207,13 @@ class Reader:
 
     def _with(self, item: ast.withitem) -> Code:
         value, target = item.context_expr, item.optional_vars
+        if target is None and isinstance(value, (ast.Name, ast.Attribute)):
+
+            def enter(lowering: Lowering) -> ir.Node:
+                method = ir.Member(*lowering.whole, lowering.expression(value), "__enter__")
+                return ir.Call(*lowering.whole, method, ())
+
+            return self.code(self.extent(value), (value,), enter)
         if target is None:
             return self._expression(value)
         return self.code(
@@ -224,7 +231,8 @@ class Reader:
         if node.orelse:
             outcomes = _one_of([*handlers, self.block(node.orelse, depth)]).statements
         body, final = self.block(node.body, depth), self.block(node.finalbody, depth)
-        return Block([*body.statements, *outcomes, *final.statements])
+        body.is_tried = bool(handlers)
+        return Block([body, *outcomes, *final.statements])
 
     def _handler(self, node: ast.ExceptHandler, depth: int) -> Block:
         caught = [self._overwritten(node.type, node.name)] if node.type and node.name else []

@@ -1,0 +1,298 @@
+"""Writes that cannot be followed, and so leave a number unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from shaderlint.evaluator import sources as src
+from shaderlint.evaluator.aggregates import TUPLES
+from shaderlint.evaluator.flow import Flow, flow_of, nested_flows
+from shaderlint.evaluator.frames import Expr, Field, Frame, Local, Path, Point, Variable
+from shaderlint.evaluator.names import declarator_of
+from shaderlint.evaluator.writes import (
+    Write,
+    addressed,
+    all_writes,
+    is_assigned,
+    possible_writers,
+    root_of,
+)
+from shaderlint.flow.effects import called_in
+from shaderlint.flow.holders import STORES, assigns_inside, assigns_member, holders
+from shaderlint.flow.modelled import name_of, receiver_of
+from shaderlint.names.lookup import Found
+from shaderlint.syntax import ir
+from shaderlint.syntax.definitions import Function, Record
+
+if TYPE_CHECKING:
+    from shaderlint.flow.host import HostEvaluator
+
+
+def frames_above(frame: Frame) -> Iterator[Frame]:
+    yield frame
+    while frame.call is not None:
+        frame = frame.call.frame
+        yield frame
+
+
+class Escapes:
+    def __init__(self, evaluator: HostEvaluator) -> None:
+        self._ev = evaluator
+        self._writers: dict[tuple[Frame, str], dict[str, bool]] = {}
+        self._changed: dict[tuple[Point, Local, Path], bool] = {}
+
+    def may_run_writer(self, point: Point, variable: Variable) -> bool:
+        """By reflection, through a function that is a value, or in another object's method."""
+        (step, frame), name = point, variable.name
+        texts, called = step.code.texts, called_in(step)
+        is_reflective = not frame.dialect.reflection.isdisjoint(texts) and not any(
+            each.on_other and each.name in ("set", "call") and "Reflect" not in texts
+            for each in called
+        )
+        if isinstance(variable, Local) and variable.frame.name != "<top>":
+            return is_reflective and name in texts and "emit" not in texts
+        if is_reflective and not {f'"{name}"', f"'{name}'"}.isdisjoint(texts):
+            return True
+        if not (writers := self._other_writers(frame, name)):
+            return False
+        if is_reflective or any(writers.get(each.name) for each in called):
+            return True
+        if any(word in writers and after in (",", ")") for word, after in pairwise(texts)):
+            return True
+        calls = (point.expr.at(node) for node in step.code.node.walk() if type(node) is ir.Call)
+        return any(map(self._calls_unknown_value, calls))
+
+    def _calls_unknown_value(self, call: Expr) -> bool:
+        ev, callee = self._ev, call.node.children()[0]
+        if root_of(callee) is not callee or ev.calls.candidates(call) or ev.models.of(call):
+            return False
+        variable = ev.names.variable(call.at(callee))
+        if isinstance(variable, Local):
+            return variable.is_parameter or not variable.step.code.functions
+        return bool(variable.found or variable.owner)
+
+    def _other_writers(self, frame: Frame, name: str) -> dict[str, bool]:
+        """The file's functions that assign to a name, and whether as another object's member.
+
+        With no write in sight, a value is sought among all its writers, so none is listed.
+        """
+        if (frame, name) not in self._writers:
+            found = self._writers[frame, name] = {}
+            above = [each.function for each in frames_above(frame) if is_assigned(each.flow, name)]
+            for each in frame.unit.mentioning(name) if above else ():
+                if isinstance(each, Function) and each not in above and not each.is_property:
+                    flow = flow_of(each, frame.dialect)
+                    if any(is_assigned(inner, name) for inner in nested_flows(flow)):
+                        found[""] = False
+                    if _assigns_elsewhere(flow, name):
+                        found[each.name] = True
+                    elif each.name != "<top>" and each.scope[-1:] != (each.name,):
+                        found |= {each.name: False} if is_assigned(flow, name) else {}
+        return self._writers[frame, name]
+
+    def is_changed_where_kept(self, read: Point, local: Local, path: Path) -> bool:
+        """Whether earlier code gave it to be kept, under a name that something writes through."""
+        if read.frame.dialect.shares_objects and not path:
+            return False
+        for step in possible_writers(read.frame.flow, local.name):
+            if step.number < read.step.number and step is not local.step:
+                key = Point(step, read.frame), local, path
+                if key not in self._changed:
+                    self._changed[key] = False
+                    self._changed[key] = self._is_changed_by(*key)
+                if self._changed[key]:
+                    return True
+        return False
+
+    def _is_changed_by(self, point: Point, local: Local, path: Path) -> bool:
+        members = {part for part in path if isinstance(part, str)}
+        for call in map(point.expr.at, point.step.code.node.walk()):
+            is_call = isinstance(call.node, (ir.Call, ir.Construct))
+            for position, argument in enumerate(
+                getattr(call.node, "arguments", ()) if is_call else ()
+            ):
+                place, is_marked = addressed(argument)
+                if isinstance(place, ir.Name) and place.name == local.name:
+                    passed = src.Passed(call, position, path, (), is_marked, src.nothing)
+                    if self._is_kept_and_written(passed, members):
+                        return True
+                elif point.frame.dialect.shares_objects and isinstance(place, ir.Construct):
+                    names = (getattr(each, "name", "") for each in place.arguments)
+                    inside = self._ev.calls.enter(call) if local.name in names else None
+                    if inside and assigns_member(inside.flow, members):
+                        return True
+        return False
+
+    def _is_kept_and_written(self, passed: src.Passed, members: set[str]) -> bool:
+        ev, call = self._ev, passed.call
+        if ev.variables.is_copied(passed):
+            return False
+        frame = ev.calls.enter(call)
+        if frame is None and isinstance(call.node, ir.Construct):
+            record = ev.types.of(call).record
+            fields = ev.types.fields(record)[passed.position :][:1] if record else []
+            kept = [each for each in fields if passed.explicit or _is_reference(each)]
+            return any(
+                self._is_written(f.definition.name, f, f.definition.path, members) for f in kept
+            )
+        if frame is None or frame.function is None:
+            holder = receiver_of(call) if passed.explicit and STORES.match(name_of(call)) else None
+            root = root_of(holder.node) if holder and not members else None
+            return root is not None and not isinstance(ev.names.variable(call.at(root)), Local)
+        inner = ev.variables.seen_inside(passed, frame)
+        if inner and any(
+            assigns_inside(step, frame.flow, inner[0].name) for step in frame.flow.nesting
+        ):
+            return True
+        for target, is_marked in _assigned_from(frame, inner[0].name) if inner else ():
+            variable = ev.names.variable(target)
+            field = getattr(variable, "found", None)
+            is_shared = is_marked or passed.explicit or frame.dialect.shares_objects
+            if getattr(variable, "frame", None) is not frame and (
+                is_shared or _is_reference(field)
+            ):
+                if self._is_written(variable.name, field, frame.function.path, members):
+                    return True
+        return False
+
+    def _is_written(self, name: str, field: Found | None, file: str, members: set[str]) -> bool:
+        for _, (step, frame) in self._ev.references.in_file(file, name):
+            for write in all_writes(step):
+                root, target = root_of(write.target), write.target
+                if write.kind != "assign" or root is None or root.name != name:
+                    continue
+                if root is target:
+                    if _is_reference(field) and not self._ev.calls.is_constructor(frame):
+                        return True
+                elif not isinstance(target, ir.Member) or target.name in members:
+                    return True
+        return False
+
+    def is_assigned_by_override(self, call: Expr, name: str) -> bool:
+        ev = self._ev
+        others = (each for f in ev.calls.candidates(call)[:1] for each in ev.lookup.overrides(f))
+        bodies = filter(None, (ev.calls.with_body([each]) for each in others))
+        return any(is_assigned(ev.calls.root(each).flow, name) for each in bodies)
+
+    def is_indirect(self, write: Write, point: Point, variable: Variable, path: Path) -> bool:
+        """Whether a write may change a variable in a way that cannot be followed."""
+        ev, target = self._ev, write.target
+        if isinstance(target, ir.Declarator) or write.value is None:
+            return False
+        root, call = root_of(target), Expr(write.value, *point)
+        members = {part for part in path if isinstance(part, str)}
+        if write.kind != "assign" and path:
+            handed = (flow_of(each, point.frame.dialect) for each in point.step.code.functions)
+            if any(assigns_member(flow, members) for flow in handed):
+                return True
+        members.add(variable.name)
+        if root is not None and root.name == variable.name:
+            if write.kind == "receiver" and path and isinstance(path[0], str):
+                return self.is_assigned_by_override(call, path[0])
+            if write.kind == "assign" and path and self._is_overlaid(call.at(target), path):
+                return True
+            setter = self._setter(call.at(target)) if write.kind == "assign" else None
+            return setter is not None and assigns_member(setter, members)
+        is_address = bool(root and holders(point.frame.flow, variable.name).get(root.name))
+        if root is not None and not self._may_hold(call.at(root), variable, path, is_address):
+            return False
+        if write.kind == "assign" and root is target:
+            if path and point.frame.unit.language == "python" and write.value.first == root.first:
+                return True  # `+=` changes a list in place.
+            declared = ev.declaration(ev.names.variable(call.at(target))) if is_address else None
+            return bool(declared and getattr(getattr(declared.node, "type", 0), "reference", 0))
+        if write.kind == "assign":
+            is_other = isinstance(target, ir.Member) and target.name not in members
+            return not is_other or (is_address and not path)
+        is_handed = is_address and write.kind == "argument"
+        if inside := ev.calls.enter(call):
+            return is_handed or assigns_member(inside.flow, members)
+        if write.kind == "receiver" and ev.calls.candidates(call):
+            return write.explicit
+        return (is_handed or (is_address and write.explicit)) and ev.models.of(call) is None
+
+    def _may_hold(self, name: Expr, variable: Variable, path: Path, is_address: bool) -> bool:
+        """Whether a name may lead to a variable, other than as an alias that is followed."""
+        ev, frame, texts = self._ev, name.frame, name.step.code.texts
+        holder = ev.names.variable(name)
+        if isinstance(holder, Local) and ev.reaching.through_alias(holder, ("?",))[0] == variable:
+            return False
+        if is_address:
+            return True
+        if not (path or "this" in texts or holder.name in holders(frame.flow, "this")):
+            return False
+        if frame.dialect.shares_objects:
+            return ev.variables.is_shared(name, unless_known=True)
+        return "->" in texts
+
+    def _is_overlaid(self, target: Expr, path: Path) -> bool:
+        """Whether it may be what a path reads, by another name: a union's, or an operator's."""
+        node = target.node
+        if not isinstance(node, (ir.Member, ir.Index)) or root_of(node) is node:
+            return False
+        of = self._ev.types.of(target.at(node.base))
+        if of.record is None or not isinstance(record := of.record.definition, Record):
+            return of.name in TUPLES and isinstance(node, ir.Member) == isinstance(path[0], int)
+        if isinstance(node, ir.Index):
+            language = of.record.unit.language
+            return language != "javascript" and (language != "cpp" or type(path[0]) is Field)
+        if of.record.unit.language != "cpp" or node.name in path:
+            return False
+        unnamed = (
+            (each.body for each in record.body.members if not each.name) if record.body else ()
+        )
+        shared = (
+            {each.name for each in body.members}
+            for body in unnamed
+            if body and body.kind == "union"
+        )
+        return record.kind == "union" or any(node.name in s and path[-1] in s for s in shared)
+
+    def _setter(self, target: Expr) -> Flow | None:
+        """The body that runs where a property is assigned to."""
+        ev, node, frame = self._ev, target.node, target.frame
+        if not frame.dialect.shares_objects or not isinstance(node, (ir.Name, ir.Member)):
+            return None
+        if isinstance(node, ir.Member):
+            record = ev.types.of(target.at(node.base)).record
+        else:
+            record = getattr(ev.names.variable(target), "owner", None)
+        for found in ev.lookup.members(record, f"set {node.name}") if record else ():
+            if found.definition is not frame.function:
+                return ev.calls.root(found).flow
+        return None
+
+
+def _assigns_elsewhere(flow: Flow, name: str) -> bool:
+    """As in `owner->name = 1` and `Class::name = 1`."""
+    return any(
+        isinstance(target := write.target, (ir.Name, ir.Member))
+        and target.name == name
+        and (root_of(target) is not target or bool(getattr(target, "scope", ())))
+        for step in flow.holding(name)
+        if "=" in step.code.texts
+        for write in all_writes(step)
+        if write.kind == "assign"
+    )
+
+
+def _assigned_from(frame: Frame, name: str) -> Iterator[tuple[Expr, bool]]:
+    """The variables that are given a name's value or, if marked, its address."""
+    for step in frame.flow.holding(name):
+        for write in all_writes(step) if "=" in step.code.texts else ():
+            if (
+                write.kind == "assign"
+                and (value := write.value)
+                and (root := root_of(write.target))
+            ):
+                is_listed = isinstance(value, ir.Construct) and len(value.arguments) == 1
+                place, is_marked = addressed(value.children()[0] if is_listed else value)
+                if isinstance(place, ir.Name) and place.name == name:
+                    yield Expr(root, step, frame), is_marked
+
+
+def _is_reference(field: Found | None) -> bool:
+    declarator = declarator_of(field)
+    return bool(declarator and declarator.type and declarator.type.reference)

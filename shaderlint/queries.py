@@ -23,6 +23,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 Key = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
+Asked = str | tuple[str, str]
+"""A name that a host's unit was asked for, or a file and a word that was sought in it."""
+
 NOT_KEPT = object()
 
 
@@ -47,13 +50,17 @@ class Postponed(Cancelled):
 class Memo:
     """One result, what it read, and who read it."""
 
-    __slots__ = ("changed_at", "checked_at", "key", "readers", "reads", "stale", "suspect", "value")
+    __slots__ = (
+        *("asked", "changed_at", "checked_at", "key", "readers"),
+        *("reads", "stale", "suspect", "value"),
+    )
 
     def __init__(self, key: Key) -> None:
         self.key = key
         self.value: Any = None
         self.reads: dict[Memo, None] = {}
         self.readers: set[Memo] = set()
+        self.asked: tuple[Asked, ...] = ()
         self.changed_at = -1
         self.checked_at = -1
         self.stale = True
@@ -74,6 +81,8 @@ class Database:
         """What an input keeps up to date by itself, and is too costly to forget."""
         self.revision = 0
         self.memos: dict[Key, Memo] = {}
+        self.asked: set[Asked] = set()
+        """By the query that is running. A keeper can hold it to less than whole files."""
         self._reads: dict[Memo, None] = {}
         self._let_go: set[Memo] = set()
 
@@ -85,6 +94,15 @@ class Database:
         if memo.stale or memo.suspect:
             self._refresh(memo)
         return memo.value
+
+    def aside(self, key: Key) -> Memo:
+        """Bring a result up to date, and charge it to no reader."""
+        memo = self.memos.get(key)
+        if memo is None:
+            memo = self.memos[key] = Memo(key)
+        if memo.stale or memo.suspect:
+            self._refresh(memo)
+        return memo
 
     def invalidate(self, asked: Callable[..., Any], *arguments: Hashable) -> None:
         """Say that an input query, one that reads the outside world, may now answer otherwise."""
@@ -172,6 +190,7 @@ class Database:
             raise Cancelled
         function, arguments = memo.key
         outer, self._reads = self._reads, {}
+        asked, self.asked = self.asked, set()
         memo.stale = True
         try:
             value = NOT_KEPT
@@ -190,6 +209,7 @@ class Database:
         finally:
             self._stop_reading(memo)
             memo.reads, self._reads = self._reads, outer
+            memo.asked, self.asked = tuple(self.asked), asked
             for read in memo.reads:
                 read.readers.add(memo)
         if memo.changed_at < 0 or value != memo.value:

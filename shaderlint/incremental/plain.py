@@ -12,36 +12,82 @@ from importlib import import_module
 from typing import Any
 
 from shaderlint.queries import Key
+from shaderlint.source.place import Place
 
 _PACKAGE = "shaderlint."
-_TUPLE, _LIST, _SET, _FROZENSET, _DICT = range(5)
+_TUPLE, _LIST, _SET, _FROZENSET, _DICT, _PLACE = range(6)
 _ATOMS = frozenset({str, int, bool, float, bytes, type(None)})
 _CANONICAL = 2
 """Later versions of marshal write equal values differently, by how their parts are shared."""
 
 
-def encode(value: object) -> bytes | None:
-    """None if the value is not plain data."""
-    try:
-        return _bytes_of(_flattened(value))
-    except (ValueError, RecursionError):
-        return None
+class Codec:
+    """Keeps places as they are."""
 
+    def encode(self, value: object) -> bytes | None:
+        """None if the value is not plain data."""
+        try:
+            return _bytes_of(self._flattened(value))
+        except (ValueError, RecursionError):
+            return None
 
-def decode(data: bytes) -> Any:
-    return _rebuilt(marshal.loads(data))
+    def decode(self, data: bytes) -> Any:
+        return self._rebuilt(marshal.loads(data))
 
+    def name_of(self, key: Key) -> bytes | None:
+        """What a query with its arguments is called in any process, if that can find it again."""
+        function, arguments = key
+        address = _address_of(function)
+        return None if address is None else self.encode((address, *arguments))
 
-def name_of(key: Key) -> bytes | None:
-    """What a query with its arguments is called in any process, if it can be found again by it."""
-    function, arguments = key
-    address = _address_of(function)
-    return None if address is None else encode((address, *arguments))
+    def key_of(self, name: bytes) -> Key:
+        address, *arguments = self.decode(name)
+        return _found_at(address).__wrapped__, tuple(arguments)
 
+    def stored(self, place: Place) -> tuple[Any, ...]:
+        return place[:3]
 
-def key_of(name: bytes) -> Key:
-    address, *arguments = decode(name)
-    return _found_at(address).__wrapped__, tuple(arguments)
+    def located(self, stored: tuple[Any, ...]) -> tuple[Any, ...]:
+        return stored
+
+    def _flattened(self, value: Any) -> Any:
+        """A tuple of atoms stays one. Any other container becomes a list, led by its tag."""
+        kind: Any = type(value)
+        if kind in _ATOMS:
+            return value
+        flattened = self._flattened
+        if kind is tuple:
+            if _ATOMS.issuperset(map(type, value)):
+                return value
+            return [_TUPLE, *map(flattened, value)]
+        if kind is Place:
+            return [_PLACE, self.stored(value), value.macro and flattened(value.macro)]
+        if kind is list:
+            return [_LIST, flattened(tuple(value))]
+        if kind is dict:
+            return [_DICT, flattened(tuple(value)), flattened(tuple(value.values()))]
+        if kind in (set, frozenset):
+            tag = _SET if kind is set else _FROZENSET
+            return [tag, *sorted(map(flattened, value), key=_bytes_of)]
+        address = _address_of(kind) if isinstance(value, tuple) else None
+        if address is None:
+            raise ValueError("not plain data")
+        return [address, *[each if type(each) in _ATOMS else flattened(each) for each in value]]
+
+    def _rebuilt(self, flat: Any) -> Any:
+        if type(flat) is not list:
+            return flat
+        tag, *parts = [self._rebuilt(each) if type(each) is list else each for each in flat]
+        if type(tag) is str:
+            # This takes nothing but a class of tuples, and runs none of its code.
+            return tuple.__new__(_found_at(tag), parts)
+        if tag == _PLACE:
+            return tuple.__new__(Place, (*self.located(parts[0]), parts[1]))
+        if tag == _DICT:
+            return dict(zip(*parts, strict=True))
+        if tag == _LIST:
+            return list(*parts)
+        return {_TUPLE: tuple, _SET: set, _FROZENSET: frozenset}[tag](parts)
 
 
 @cache
@@ -63,38 +109,3 @@ def _found_at(address: str) -> Any:
 
 def _bytes_of(flat: Any) -> bytes:
     return marshal.dumps(flat, _CANONICAL)
-
-
-def _flattened(value: Any) -> Any:
-    """A tuple of atoms stays one. Any other container becomes a list that starts with its tag."""
-    kind: Any = type(value)
-    if kind in _ATOMS:
-        return value
-    if kind is tuple:
-        if _ATOMS.issuperset(map(type, value)):
-            return value
-        return [_TUPLE, *map(_flattened, value)]
-    if kind is list:
-        return [_LIST, _flattened(tuple(value))]
-    if kind is dict:
-        return [_DICT, _flattened(tuple(value)), _flattened(tuple(value.values()))]
-    if kind in (set, frozenset):
-        return [_SET if kind is set else _FROZENSET, *sorted(map(_flattened, value), key=_bytes_of)]
-    address = _address_of(kind) if isinstance(value, tuple) else None
-    if address is None:
-        raise ValueError("not plain data")
-    return [address, *[each if type(each) in _ATOMS else _flattened(each) for each in value]]
-
-
-def _rebuilt(flat: Any) -> Any:
-    if type(flat) is not list:
-        return flat
-    tag, *parts = [_rebuilt(each) if type(each) is list else each for each in flat]
-    if type(tag) is str:
-        # This takes nothing but a class of tuples, and runs none of its code.
-        return tuple.__new__(_found_at(tag), parts)
-    if tag == _DICT:
-        return dict(zip(*parts, strict=True))
-    if tag == _LIST:
-        return list(*parts)
-    return {_TUPLE: tuple, _SET: set, _FROZENSET: frozenset}[tag](parts)

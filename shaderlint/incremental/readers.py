@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from shaderlint.incremental.records import name_of, role_of
+from shaderlint.incremental.records import role_of
 from shaderlint.incremental.store import Store
 from shaderlint.queries import Database, Key
 
@@ -22,12 +22,12 @@ def readers_of(
         return _in_memory(db, read, roles).__contains__
     store.record_new()
     current, records = store.current, store.records
-    reached = {current[name] for name in map(name_of, read) if name in current}
+    reached = set(filter(None, map(store.version_of, read)))
     for version in current.values() if reached else ():
         _, role, reads = records[version]
         if not reached.isdisjoint(reads) and role in roles:
             reached.add(version)
-    return lambda key: current.get(name_of(key) or 0) in reached
+    return lambda key: store.version_of(key) in reached
 
 
 def _in_memory(db: Database, read: Collection[Key], roles: Collection[int]) -> set[Key]:

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any
 
-from shaderlint.incremental import plain
-from shaderlint.incremental.shelf import digest
-from shaderlint.queries import Key, Memo, key_for
+from shaderlint.queries import Memo, key_for
 from shaderlint.source.compile_commands import compile_flags
 from shaderlint.source.files import (
     disk_listing,
@@ -48,11 +46,6 @@ def role_of(memo: Memo) -> int:
         return WORK if isinstance(memo.value, bool) else SURVEY
     finds_files = function.__module__.startswith("shaderlint.source.")
     return SEARCH if finds_files or memo.value is False else WORK
-
-
-def name_of(key: Key) -> Name | None:
-    question = plain.name_of(key)
-    return None if question is None else digest(question)
 
 
 def input_as_data(value: Any) -> object:

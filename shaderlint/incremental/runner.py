@@ -45,7 +45,7 @@ class Runner:
         store = self.open(db)
         if self._saved:
             self._saved.load_records()
-        if self._analysis is None and not store.has(key_for(project.overview)):
+        if self._analysis is None and not store.version_of(key_for(project.overview)):
             # Imported late: a run that the cache answers needs neither parsers nor rules.
             from shaderlint.incremental.schedule import Schedule
 

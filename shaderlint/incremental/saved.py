@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from shaderlint.checks.project import analyse, overview
 from shaderlint.findings import Analysis
-from shaderlint.incremental import plain
-from shaderlint.incremental.records import FILE_READERS, INPUTS, Input, Record, Version, name_of
+from shaderlint.incremental.plain import Codec
+from shaderlint.incremental.records import FILE_READERS, INPUTS, Input, Record, Version
 from shaderlint.incremental.shelf import Shelf, digest
 from shaderlint.incremental.stamps import PACKAGE, Stamp, code_stamp, settled_stamp
 from shaderlint.incremental.store import Store
@@ -80,7 +80,7 @@ class Saved:
             and all(self._stamp(path) == stamp for path, stamp in self._head.stamps.items())
         )
         stored = self._load(self._head.whole) if is_same else None
-        return plain.decode(stored[1]) if stored else None
+        return Codec().decode(stored[1]) if stored else None
 
     def load_records(self) -> None:
         if self._still_held is not None:
@@ -168,7 +168,7 @@ class Saved:
             records=_added(blobs, marshal.dumps(records)) if is_rewritten else old.records,
             later_records={} if is_rewritten else records,
             later_words=index.changed_words(),
-            whole=store.current.get(name_of(key_for(analyse)) or 0),
+            whole=store.version_of(key_for(analyse)),
         )
         if not self._has_index:
             *files, parts = index.pack()

@@ -52,7 +52,7 @@ class Schedule:
         self._store.record_new()
         if len(parts) > _FEW_PARTS:
             self._store.sift_again()
-        return [part for part in parts if not self._store.has(key_for(verdict_on, part))]
+        return [part for part in parts if not self._store.version_of(key_for(verdict_on, part))]
 
     def _take(self, parts: list[Part], alone: bool = False) -> list[Part]:
         """Returns those that had work to do."""

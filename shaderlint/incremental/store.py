@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
-from shaderlint.incremental import plain
+from shaderlint.incremental.places import Fixed, Moving
+from shaderlint.incremental.plain import Codec
 from shaderlint.incremental.records import (
     FILE_READERS,
     INPUTS,
@@ -24,13 +25,24 @@ from shaderlint.incremental.records import (
     Record,
     Version,
     input_as_data,
-    name_of,
     role_of,
 )
 from shaderlint.incremental.shelf import Shelf, digest
-from shaderlint.queries import NOT_KEPT, Database, Key, Memo
+from shaderlint.queries import NOT_KEPT, Database, Key, Memo, key_for
+from shaderlint.source.files import read_source
 
 _POSITIONS = {function: position for position, function in enumerate(INPUTS)}
+Blob = tuple[bytes, bytes]
+"""A query and its result."""
+
+
+def _reads_unit(memo: Memo) -> bool:
+    """By name, as a run that the cache answers imports no parser."""
+    return any(read.key[0].__name__ == "host_unit" for read in memo.reads)
+
+
+def _distinct(versions: Iterable[Version | None]) -> tuple[Version, ...]:
+    return tuple(dict.fromkeys(filter(None, versions)))
 
 
 class Batch(NamedTuple):
@@ -64,6 +76,8 @@ class Store:
         self._lost: set[Version] = set()
         self._recalled: dict[Key, Version] = {}
         self._versions: dict[Memo, Version | None] = {}
+        self._units: dict[Memo, Version | None] = {}
+        self._moving = Moving(db)
         db.keeper = self
 
     def start_from(self, inputs: dict[Version, Input], unchanged: set[Version]) -> None:
@@ -94,21 +108,33 @@ class Store:
         blob = version and self._blob(version)
         if not version or not blob:
             return NOT_KEPT
+        try:
+            value = self._codec(key).decode(marshal.loads(blob)[1])
+        except LookupError:
+            return NOT_KEPT
         self._recalled[key] = version
-        return plain.decode(marshal.loads(blob)[1])
+        return value
+
+    def _codec(self, key: Key) -> Codec:
+        """What concerns the whole project is what a run with no changes loads."""
+        return self._moving if key[1] else Fixed()
+
+    def _name_of(self, key: Key) -> Name | None:
+        question = self._moving.name_of(key)
+        return None if question is None else digest(question)
+
+    def version_of(self, key: Key) -> Version | None:
+        """Of a result that is known to hold, with no further work."""
+        return self.current.get(self._name_of(key) or 0)
 
     def confirm(self, key: Key) -> Version | None:
         """A result's version if a record of it holds, which may take work on what it read."""
-        name = name_of(key) if self._has_others or self.earlier else None
+        name = self._name_of(key) if self._has_others or self.earlier else None
         if name is None:
             return None
         if name not in self.current and name in self.earlier:
             self._check(self.earlier[name])
         return self.current.get(name)
-
-    def has(self, key: Key) -> bool:
-        """Whether a result is known to hold, with no further work."""
-        return name_of(key) in self.current
 
     def note_edit(self, key: Key) -> list[Key]:
         """Doubt every record again, and return the queries that were answered from one."""
@@ -119,7 +145,8 @@ class Store:
         }
         recalled = list(self._recalled)
         self.earlier |= self.current
-        self.current, self._failed, self._recalled, self._versions = {}, set(), {}, {}
+        self.current, self._failed = {}, set()
+        self._recalled, self._versions, self._units = {}, {}, {}
         self.is_mixed = True
         return recalled
 
@@ -148,14 +175,14 @@ class Store:
         return self.current.get(name) == version
 
     def _ask_again(self, version: Version) -> None:
-        if version in self.inputs:
-            position, arguments = self.inputs[version]
-            key: Key = INPUTS[position], arguments
-        elif blob := self._blob(version):
-            key = plain.key_of(marshal.loads(blob)[0])
-        else:
-            return
         try:
+            if version in self.inputs:
+                position, arguments = self.inputs[version]
+                key: Key = INPUTS[position], arguments
+            elif blob := self._blob(version):
+                key = self._moving.key_of(marshal.loads(blob)[0])
+            else:
+                return
             self.db.get(key)
         except Exception:
             return  # Its reader runs again, and may be the one that handles this error.
@@ -177,33 +204,55 @@ class Store:
     def _new_record(self, memo: Memo) -> Version | None:
         function, arguments = memo.key
         if function in _POSITIONS:
-            version = self._keep(memo, None if memo.stale else input_as_data(memo.value), ())
-            assert version is not None, "an input is plain data"
+            value = None if memo.stale else input_as_data(memo.value)
+            version = self._keep(memo, self._as_blob(memo.key, value, Codec()), ())
             self.inputs[version] = _POSITIONS[function], arguments
             return version
-        reads = tuple(dict.fromkeys(filter(None, map(self._record, memo.reads))))
-        if not reads:
-            return None
-        if not memo.stale and (version := self._keep(memo, memo.value, reads)):
-            return version
-        role = role_of(memo)
-        if len(reads) == 1 and role == WORK:
-            return reads[0]
+        codec = self._codec(memo.key)
+        blob = None if memo.stale else self._as_blob(memo.key, memo.value, codec)
+        if blob is None:
+            return self._joined(role_of(memo), map(self._record, memo.reads))
+        reads = self._footprint(memo) if _reads_unit(memo) else [*map(self._record, memo.reads)]
+        for path in codec.files if isinstance(codec, Fixed) else ():
+            reads.append(self._record(self.db.aside(key_for(read_source, path))))
+        return self._keep(memo, blob, _distinct(reads)) if any(reads) else None
+
+    def _footprint(self, memo: Memo) -> list[Version | None]:
+        """Its reads, with a host's functions narrowed to those that it asked for."""
+        from shaderlint.incremental.footprints import functions_read, is_unit, outside_functions
+
+        def record(each: Memo | Key) -> Version | None:
+            return self._record(each if isinstance(each, Memo) else self.db.aside(each))
+
+        units = [read for read in memo.reads if is_unit(read)]
+        for unit in units:
+            if unit not in self._units:
+                self._units[unit] = self._joined(WORK, map(record, outside_functions(unit)))
+        reads = [self._units.get(read) or self._record(read) for read in memo.reads]
+        return [*reads, *map(record, functions_read(memo, units))]
+
+    def _joined(self, role: int, versions: Iterable[Version | None]) -> Version | None:
+        """A record of reads alone."""
+        reads = _distinct(versions)
+        if not reads or (len(reads) == 1 and role == WORK):
+            return next(iter(reads), None)
         version = digest(marshal.dumps((role, reads), 2))
         self._add(version, (version, role, reads))
         return version
 
-    def _keep(self, memo: Memo, value: object, reads: tuple[Version, ...]) -> Version | None:
+    def _as_blob(self, key: Key, value: object, codec: Codec) -> Blob | None:
         """None unless the query and its result are plain data."""
-        question = plain.name_of(memo.key)
-        answer = question and plain.encode(value)
-        if not question or not answer:
-            return None
-        blob = marshal.dumps((question, answer), 2)
+        answer = codec.encode(value)
+        question = answer and self._moving.name_of(key)
+        return (question, answer) if question and answer else None
+
+    def _keep(self, memo: Memo, parts: Blob | None, reads: tuple[Version, ...]) -> Version:
+        assert parts is not None, "an input, and a guess, is plain data"
+        blob = marshal.dumps(parts, 2)
         version = digest(blob)
         if memo.key[0] not in _POSITIONS and (version not in self.records or version in self._lost):
             self.blobs[version] = blob
-        self._add(version, (digest(question), role_of(memo), reads))
+        self._add(version, (digest(parts[0]), role_of(memo), reads))
         return version
 
     def _add(self, version: Version, record: Record) -> None:
@@ -223,7 +272,7 @@ class Store:
     def needed(self, kept: Iterable[Key]) -> list[Version]:
         """What holds and lies below the results that were asked for, or some others."""
         needed = {*map(self._record, self.db.answered())}
-        needed.update(self.current.get(name_of(key) or 0) for key in kept)
+        needed.update(map(self.version_of, kept))
         for version in reversed(self.current.values()):
             if version in needed:
                 needed.update(self.records[version][2])
@@ -247,7 +296,7 @@ class Store:
         certain = dict(self.current)
         for key, value in guesses.items():
             memo = self.db.assume(key, value)
-            self._versions[memo] = self._keep(memo, value, ())
+            self._versions[memo] = self._keep(memo, self._as_blob(key, value, self._codec(key)), ())
         try:
             yield
         finally:
@@ -259,4 +308,4 @@ class Store:
         """Let the database forget all that it holds. What is plain data comes back from here."""
         self.record_new()
         self.db.forget()
-        self._recalled, self._versions, self._has_others = {}, {}, True
+        self._recalled, self._versions, self._units, self._has_others = {}, {}, {}, True

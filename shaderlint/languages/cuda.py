@@ -10,7 +10,7 @@ from shaderlint.source.settings import Defines
 from shaderlint.source.settings_for import settings_for
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Embedded, ShaderSource, Unit
-from shaderlint.syntax.outline.unit import OutlinedUnit
+from shaderlint.syntax.preprocess.directives import scan_for
 from shaderlint.syntax.preprocess.predefined import CUDA_ARCH, DEVICE_ONLY, HIP_DEVICE
 from shaderlint.syntax.units import host_unit, shader_unit
 
@@ -31,7 +31,7 @@ def device_unit(
 ) -> Unit | None:
     """The host's own unit, where nothing in it tells the two passes apart."""
     host = None if embedded else host_unit(db, path)
-    if not embedded and not (isinstance(host, OutlinedUnit) and _tells_passes_apart(host)):
+    if not embedded and not (host and host.language == "cpp" and _tells_passes_apart(db, path)):
         return host
     defines: Defines = ((HIP_DEVICE, "1"),) if is_hip(db, path) else ()
     if extension_of(path) != ".hip":
@@ -39,8 +39,11 @@ def device_unit(
     return shader_unit(db, ShaderSource(path, defines + (_NVRTC if embedded else ()), embedded))
 
 
-def _tells_passes_apart(unit: OutlinedUnit) -> bool:
-    return unit.language == "cpp" and any(map(unit.whole.scans_holding, DEVICE_ONLY))
+@query
+def _tells_passes_apart(db: Database, path: str) -> bool:
+    unit = host_unit(db, path)
+    scans = (scan_for(db, file, "cpp") for file in (unit.files if unit else ()))
+    return any(scan and any(map(scan.holds, DEVICE_ONLY)) for scan in scans)
 
 
 def _chosen_architecture(db: Database, path: str) -> str | None:

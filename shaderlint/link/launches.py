@@ -15,6 +15,7 @@ from shaderlint.kernels.kernels import KernelKey
 from shaderlint.languages.entries import Stage
 from shaderlint.link.interfaces.facts import Interface
 from shaderlint.source.place import Place
+from shaderlint.symbolic.packing import Packed
 
 Numbers = tuple[int, ...]
 
@@ -102,7 +103,7 @@ class Outcomes(NamedTuple):
     """One for each route of a batch."""
 
     outcomes: tuple[Outcome, ...]
-    terms: bytes
+    terms: Packed
 
 
 class LaunchId(NamedTuple):

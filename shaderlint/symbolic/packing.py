@@ -29,7 +29,9 @@ _CANONICAL = 2
 """Later versions of marshal write equal values differently."""
 
 _Row = tuple[Any, ...]
-_Places = dict[tuple[int, int], _Row]
+_Places = dict[tuple[int, int], int]
+Packed = tuple[bytes, tuple[Place, ...]]
+"""The places stand apart, as the cache moves them with an edit."""
 
 
 class Packer:
@@ -42,11 +44,11 @@ class Packer:
         self._origin_numbers: dict[Origin, int] = {}
         self._unknowns: dict[Term, int] = {}
         self._codes: dict[Code, tuple[int, _Places]] = {}
-        self._paths: dict[str, int] = {}
+        self._places: dict[Place, int] = {}
 
-    def packed(self) -> bytes:
+    def packed(self) -> Packed:
         codes = [(tuple(code.texts), places) for code, (_, places) in self._codes.items()]
-        return marshal.dumps((list(self._paths), codes, self._origins, self._terms), _CANONICAL)
+        return marshal.dumps((codes, self._origins, self._terms), _CANONICAL), tuple(self._places)
 
     def terms(self, terms: Sequence[Term]) -> tuple[int, ...]:
         return tuple([self.term(term) for term in terms])
@@ -77,19 +79,10 @@ class Packer:
             code_number, places = self._codes[code]
             for ends in _ranges_asked(code, node):
                 if ends not in places:
-                    places[ends] = self._place(code.place(*ends))
+                    places[ends] = self._places.setdefault(code.place(*ends), len(self._places))
             number = self._origin_numbers[origin] = len(self._origins)
             self._origins.append((code_number, _sketch(node), function, above))
         return number
-
-    def _place(self, place: Place) -> _Row:
-        path, start, end, macro = place
-        return (
-            self._paths.setdefault(path, len(self._paths)),
-            start,
-            end,
-            macro and self._place(macro),
-        )
 
 
 def _ranges_asked(code: Code, node: ir.Node) -> list[tuple[int, int]]:
@@ -122,10 +115,10 @@ def _node(first: int, last: int, kind: str, *parts: Any) -> ir.Node:
 class _UnpackedCode(Code):
     functions = ()
 
-    def __init__(self, texts: tuple[str, ...], places: _Places, paths: list[str]) -> None:
+    def __init__(self, texts: tuple[str, ...], places: _Places, every: Sequence[Place]) -> None:
         self.texts = texts
         self._places = places
-        self._paths = paths
+        self._every = every
 
     @property
     def node(self) -> ir.Node:
@@ -134,19 +127,17 @@ class _UnpackedCode(Code):
     def place(self, first: int, last: int) -> Place:
         """A range that was not kept is the statement, as if from a macro, so no fix edits it."""
         if (first, last) in self._places:
-            return self._place(*self._places[first, last])
-        whole = self._place(*self._places[0, len(self.texts) - 1])
+            return self._every[self._places[first, last]]
+        whole = self._every[self._places[0, len(self.texts) - 1]]
         return whole._replace(macro=whole)
-
-    def _place(self, path: int, start: int, end: int, macro: _Row | None) -> Place:
-        return Place(self._paths[path], start, end, self._place(*macro) if macro else None)
 
 
 class Unpacker:
     """Builds only what is asked for. `owner` keeps its unknowns apart from another host's."""
 
-    def __init__(self, packed: bytes, owner: Hashable) -> None:
-        self._paths, self._code_rows, self._origin_rows, self._term_rows = marshal.loads(packed)
+    def __init__(self, packed: Packed, owner: Hashable) -> None:
+        rows, self._places = packed
+        self._code_rows, self._origin_rows, self._term_rows = marshal.loads(rows)
         self._owner = owner
         self._codes: dict[int, Code] = {}
         self._origins: dict[int, Origin] = {}
@@ -181,7 +172,7 @@ class Unpacker:
             code, sketch, function, above = self._origin_rows[number]
             if code not in self._codes:
                 texts, places = self._code_rows[code]
-                self._codes[code] = _UnpackedCode(texts, places, self._paths)
+                self._codes[code] = _UnpackedCode(texts, places, self._places)
             caller = None if above is None else self.origin(above)
             self._origins[number] = Origin(self._codes[code], _node(*sketch), function, caller)
         return self._origins[number]

@@ -243,8 +243,8 @@ class Embedded(NamedTuple):
     """Shader text that is written in a host file."""
 
     text: str
-    origins: tuple[tuple[int, str, int], ...]
-    """Rising (offset in the text, path, offset in that file): a piece runs on from each."""
+    origins: tuple[tuple[int, Place], ...]
+    """Rising offsets in the text, each with the place from which a piece runs on."""
     language: str
     gaps: str = ""
     """The most that may be missing: `code` in a function, `declarations`, or only `values`.

@@ -62,8 +62,8 @@ def place_in(path: str, embedded: Embedded | None, start: int, end: int) -> Plac
 
 def _origin(embedded: Embedded, offset: int) -> tuple[str, int]:
     piece = max(0, bisect_right(embedded.origins, offset, key=lambda origin: origin[0]) - 1)
-    begins, path, host_offset = embedded.origins[piece]
-    return path, max(0, host_offset + offset - begins)
+    begins, there = embedded.origins[piece]
+    return there.path, max(0, there.start + offset - begins)
 
 
 class TextTokens(Tokens):

@@ -31,7 +31,9 @@ def host_unit(db: Database, path: str) -> Unit | None:
         return _script_unit(db, path, language)
     is_read = language in C_HOSTS and not SDK_FILE.search(path)
     scan = scan_for(db, path, language) if language and is_read else None
-    return _preprocess(db, scan, language, ()) if scan and language else None
+    return (
+        OutlinedUnit(_preprocess(db, scan, language), language, db) if scan and language else None
+    )
 
 
 @query
@@ -47,7 +49,7 @@ def shader_unit(db: Database, source: ShaderSource) -> Unit | None:
         scan = scan_for(db, source.path, language)
     else:
         scan = _embedded_scan(db, source.path, source.embedded)
-    return None if scan is None else _preprocess(db, scan, language, source.defines)
+    return OutlinedUnit(_preprocess(db, scan, language, source.defines), language) if scan else None
 
 
 def shader_language(db: Database, source: ShaderSource) -> str | None:
@@ -100,12 +102,11 @@ def unpreprocessed(scan: Scan, language: str) -> OutlinedUnit:
     return OutlinedUnit(Preprocessed(every_branch(scan, language), [], [], 0), language)
 
 
-def _preprocess(db: Database, scan: Scan, language: str, defines: Defines) -> OutlinedUnit:
+def _preprocess(db: Database, scan: Scan, language: str, defines: Defines = ()) -> Preprocessed:
     settings = settings_for(db, scan.path)
     macros = initial_macros(db, scan, language, settings.defines, defines)
     replay = Replay(db, scan, language, macros, settings.include_paths)
-    whole = Preprocessed(replay.root, replay.names, replay.values, replay.start)
-    return OutlinedUnit(whole, language)
+    return Preprocessed(replay.root, replay.names, replay.values, replay.start)
 
 
 @query

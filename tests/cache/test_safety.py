@@ -250,18 +250,18 @@ def test_no_cache_saves_no_results(project, command, folder):
 
 def test_plain_data_comes_back_as_it_was_and_nothing_else_is_stored():
     value = ({"a": [1, (None, 2.5)], ("b",): frozenset("xy")}, Label(Place("p", 1, 2), "\udc80"))
-    again = plain.decode(plain.encode(value))
+    again = plain.Codec().decode(plain.Codec().encode(value))
     assert (again, type(again[1].place), type(again[0]["a"])) == (value, Place, list)
-    assert plain.encode((1, [print])) is None
-    assert plain.encode(namedtuple("Foreign", "a")(1)) is None
+    assert plain.Codec().encode((1, [print])) is None
+    assert plain.Codec().encode(namedtuple("Foreign", "a")(1)) is None
     places = [Place("p", n, n) for n in range(50)]
-    assert plain.encode(frozenset(places)) == plain.encode(frozenset(reversed(places)))
+    assert plain.Codec().encode(frozenset(places)) == plain.Codec().encode(frozenset(reversed(places)))
 
 
 @pytest.mark.parametrize("address", ["findings.NamedTuple", "queries.Database", "limits.sys"])
 def test_only_the_packages_own_tuples_are_rebuilt(address):
     with pytest.raises((TypeError, ValueError)):
-        plain.decode(marshal.dumps([address, 1]))
+        plain.Codec().decode(marshal.dumps([address, 1]))
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

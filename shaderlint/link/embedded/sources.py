@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from shaderlint.flow.pieces import GAP, Piece, Pieces, in_files, text_of
 from shaderlint.queries import Database
 from shaderlint.source.kinds import language_of
+from shaderlint.source.place import Place
 from shaderlint.symbolic.terms import Term
 from shaderlint.syntax.definitions import GAP_NAME, Embedded, ShaderSource
 
@@ -43,7 +44,7 @@ def assembled(db: Database, pieces: Pieces) -> Assembled | None:
         return None
     roles = _roles_of_gaps(code)
     texts: list[str] = []
-    origins: list[tuple[int, str, int]] = []
+    origins: list[tuple[int, Place]] = []
     numbers: dict[Term, str] = {}
     root, read, written = pieces[0].path, 0, 0
     for piece in pieces:
@@ -58,7 +59,7 @@ def assembled(db: Database, pieces: Pieces) -> Assembled | None:
             if _SOLE_SIZE.search(code, max(read - 40, 0), read + 1) and _may_be_list(piece):
                 text += f", {GAP_NAME}y, {GAP_NAME}z" * code.startswith(")", read + 1)
         root = piece.path if read <= sign.start() else root
-        origins.append((written, piece.path, piece.offset))
+        origins.append((written, Place(piece.path, piece.offset, piece.offset)))
         texts.append(text)
         read, written = read + len(piece.text), written + len(text)
     texts += [f"\noverride {name}: u32;" for name in numbers.values()]

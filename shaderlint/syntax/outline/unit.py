@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from shaderlint.limits import MAX_BRACKET_NESTING
+from shaderlint.queries import Database
 from shaderlint.syntax.definitions import Definition, Function, Unit, Variable
 from shaderlint.syntax.outline.definitions import Outlined, TopLevel
 from shaderlint.syntax.outline.items import ANONYMOUS, Context
@@ -23,8 +24,10 @@ _RESERVED = frozenset(
 
 
 class OutlinedUnit(Unit):
-    def __init__(self, whole: Preprocessed, language: str) -> None:
+    def __init__(self, whole: Preprocessed, language: str, db: Database | None = None) -> None:
+        """A host's unit tells its `db` what it is asked. Reading `whole` bypasses that."""
         self.whole = whole
+        self._db = db
         self.language = language
         self.path = whole.root.reading.scan.path
         self.files = [scan.path for scan in whole.scans]
@@ -38,6 +41,8 @@ class OutlinedUnit(Unit):
         self._mentioning: dict[str, list[Function | Variable]] = {}
 
     def named(self, name: str) -> Sequence[Definition]:
+        if self._db:
+            self._db.asked.add(name.removeprefix("~"))
         if name not in self._named:
             words = self._words_for(name)
             levels = self._levels_holding(words)
@@ -48,6 +53,8 @@ class OutlinedUnit(Unit):
         """Without opening every class that has a `size` or an `n` in it."""
         if name in self._named:
             return super().named_in(owner, name)
+        if self._db:
+            self._db.asked.add(name.removeprefix("~"))
         words, within = self._words_for(name), Within(owner, self._words_for(owner))
         telling = self._scans_holding(within.words)
         return [
@@ -68,6 +75,9 @@ class OutlinedUnit(Unit):
             self._mentioning[word] = [
                 each for each in found if isinstance(each, (Function, Variable))
             ]
+        if self._db:
+            self._db.asked.update((self.path, each) for each in self.whole.bringing(word))
+            self._db.asked.update(each.name.removeprefix("~") for each in self._mentioning[word])
         return self._mentioning[word]
 
     def headed_by(self, word: str) -> list[Outlined]:

@@ -55,7 +55,7 @@ class Scan:
     """One text's directives, and the results that every root including it can share."""
 
     def __init__(
-        self, path: str, text: str, language: str, origins: tuple[tuple[int, str, int], ...] = ()
+        self, path: str, text: str, language: str, origins: tuple[tuple[int, Place], ...] = ()
     ) -> None:
         self.path = path
         self.text = with_joined_chevrons(text)
@@ -175,8 +175,8 @@ class Scan:
 
     def _origin(self, offset: int) -> tuple[str, int]:
         index = bisect_right(self._origins, offset, key=lambda origin: origin[0])
-        start, path, there = self._origins[max(index - 1, 0)]
-        return path, there + offset - start
+        start, there = self._origins[max(index - 1, 0)]
+        return there.path, there.start + offset - start
 
     def _find_directives(self) -> Iterator[Directive]:
         text = self.text
@@ -242,10 +242,10 @@ def _leading_name(text: str) -> str:
 
 def scan_for(db: Database, path: str, language: str) -> Scan | None:
     """Languages that spell their directives alike share one scan."""
-    return _scan(db, path, language if language in ("csharp", "slang") else "cpp")
+    return scan_in(db, path, language if language in ("csharp", "slang") else "cpp")
 
 
 @query
-def _scan(db: Database, path: str, language: str) -> Scan | None:
+def scan_in(db: Database, path: str, language: str) -> Scan | None:
     source = read_source(db, path)
     return None if source is None else Scan(path, source.text, language)

@@ -72,12 +72,15 @@ class Lexer:
     @cached_property
     def directive(self) -> re.Pattern[str]:
         """Up to the end of the next `#` line: the whole, its keyword, and the rest."""
-        gap, rest = r"[ \t]*+", r"[^\n]*+"
-        if not self.sharp:
-            literal = rf'"{STRING_TAIL}|{CHARACTER}'
-            rest = rf"""(?>(?:[^\n\\/"']++|{SPLICE}|{self._comment}|{literal}|[\\/'])*)"""
-            gap = rf"(?>(?:[ \t]++|{SPLICE}|{BLOCK_COMMENT})*)"
-        return self._up_to("#", rf"(\#{gap}(\w*+){gap}({rest}))")
+        gap = r"[ \t]*+" if self.sharp else rf"(?>(?:[ \t]++|{SPLICE}|{BLOCK_COMMENT})*)"
+        return self._up_to("#", rf"(\#{gap}(\w*+){gap}({self._rest_of_directive}))")
+
+    @cached_property
+    def code_line(self) -> re.Pattern[str]:
+        """The next directive, or code with no comment and no line break outside its strings."""
+        code = rf"""(?>(?:[^\n/"']++|{self._string}|(?<!\d){CHARACTER}|/(?![/*])|')+)"""
+        gap = rf"\s*+(?>(?:(?:{self._comment})\s*+)*)"
+        return re.compile(rf"{gap}(\#{self._rest_of_directive}|{code}|{RAW_STRING}|\Z)", re.DOTALL)
 
     @cached_property
     def brace(self) -> re.Pattern[str]:
@@ -90,10 +93,21 @@ class Lexer:
         character = rf"(?:(?<!\w)|(?<=\bu8)|(?<=\b[uUL])|(?<=\bcase)|(?<=\breturn)){CHARACTER}"
         return re.compile(rf"""(?=[/"'])(?:{self._comment}|{string}|{character})""", re.DOTALL)
 
+    @property
+    def _rest_of_directive(self) -> str:
+        if self.sharp:
+            return r"[^\n]*+"
+        literal = rf'"{STRING_TAIL}|{CHARACTER}'
+        return rf"""(?>(?:[^\n\\/"']++|{SPLICE}|{self._comment}|{literal}|[\\/'])*)"""
+
+    @property
+    def _string(self) -> str:
+        """A raw string ends a match, since a group inside a possessive loop is not reliable."""
+        return SHARP_STRING if self.sharp else rf'(?!(?<=R){RAW_OPENING})"{STRING_TAIL}'
+
     def _up_to(self, stops: str, wanted: str) -> re.Pattern[str]:
-        # A raw string ends a match, since a group inside a possessive loop is not reliable.
-        string = SHARP_STRING if self.sharp else rf'(?!(?<=R){RAW_OPENING})"{STRING_TAIL}'
-        skip = rf"""(?>(?:[^{stops}/"']++|{self._comment}|{string}|(?<!\d){CHARACTER}|[/'])*)"""
+        literal = rf"{self._string}|(?<!\d){CHARACTER}"
+        skip = rf"""(?>(?:[^{stops}/"']++|{self._comment}|{literal}|[/'])*)"""
         return re.compile(rf"{skip}(?:{wanted}|{RAW_STRING}|\Z)", re.DOTALL)
 
     def _may_hold_raw(self, text: str, start: int, end: int) -> bool:

@@ -18,7 +18,7 @@ from shaderlint.facts import Run, constants
 from shaderlint.findings import Analysis, DispatchRow, LinkRow
 from shaderlint.link.following import launches_in
 from shaderlint.link.launches import LaunchId
-from shaderlint.link.runs import Launched, launched_at
+from shaderlint.link.runs import Launched, dispatch_at, launched_at
 from shaderlint.queries import Database, query
 from shaderlint.rules.analysis.unresolved import lost_size, undecided
 from shaderlint.rules.gate import admitted
@@ -79,7 +79,7 @@ def _check_launch(db: Database, path: str, launch: LaunchId) -> Analysis:
 
 @query
 def _rounded_up(db: Database, path: str) -> frozenset[tuple[str, ...]]:
-    dispatches = (launched_at(db, launch).dispatch for launch in launches_in(db, path))
+    dispatches = (dispatch_at(db, launch) for launch in launches_in(db, path))
     return frozenset(rounded_up_in(count for each in dispatches for count in each.counts))
 
 

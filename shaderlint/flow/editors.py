@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from shaderlint.evaluator.frames import Point, Stored
 from shaderlint.evaluator.names import declarator_of
 from shaderlint.models.members import SERIALIZING_MARKS
-from shaderlint.queries import Database
+from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
+from shaderlint.source.place import Place
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Definition, Record, Variable
 
@@ -29,7 +30,7 @@ def is_set_by_editor(db: Database, field: Stored) -> bool:
         return False
     language = field.owner.unit.language
     if language == "cpp":
-        return _UNREAL_PROPERTY.search(_text_before(db, field.found.definition)) is not None
+        return _is_editable_property(db, field.found.definition.place)
     marks = {each.lstrip("@") for each in declarator.qualifiers}
     marks |= {attribute.name for attribute in declarator.attributes}
     definition, owner = field.found.definition, field.owner.definition
@@ -39,8 +40,17 @@ def is_set_by_editor(db: Database, field: Stored) -> bool:
     return is_marked and language in ("csharp", "gdscript")
 
 
-def _text_before(db: Database, definition: Definition) -> str:
-    place = definition.place
+@query
+def _is_editable_property(db: Database, name: Place) -> bool:
+    return _UNREAL_PROPERTY.search(_text_before(db, name)) is not None
+
+
+@query
+def _may_be_saved(db: Database, name: Place) -> bool:
+    return _MAY_BE_SAVED.search(_text_before(db, name)) is not None
+
+
+def _text_before(db: Database, place: Place) -> str:
     source = read_source(db, place.path)
     return source.text[max(place.start - _PROPERTY_REACH, 0) : place.start] if source else ""
 
@@ -51,7 +61,7 @@ def _saves_if_public(db: Database, field: Definition, owner: Definition) -> bool
         return False
     if not isinstance(owner, Record) or set(owner.bases) - {"IDisposable"}:
         return True
-    return _MAY_BE_SAVED.search(_text_before(db, owner)) is not None
+    return _may_be_saved(db, owner.place)
 
 
 def has_choices(field: Stored) -> bool:

@@ -28,7 +28,7 @@ def launched_at(db: Database, wanted: LaunchId) -> Launched:
     """One of the dispatches that `launches_in` lists."""
     pairings = launch_at(db, wanted).pairings
     runs = (run_at(db, wanted, position) for position in range(len(pairings)))
-    return Launched(_dispatch_at(db, wanted), tuple(filter(None, runs)))
+    return Launched(dispatch_at(db, wanted), tuple(filter(None, runs)))
 
 
 @query
@@ -44,7 +44,7 @@ def _triple(terms: Sequence[Term], *rewriters: Rewriter) -> Triple:
 
 
 @query
-def _dispatch_at(db: Database, wanted: LaunchId) -> Dispatch:
+def dispatch_at(db: Database, wanted: LaunchId) -> Dispatch:
     launch, unpacker = launch_at(db, wanted), _unpacker(db, wanted.batch)
     checked = (
         Condition(unpacker.term(term), unpacker.origin(origin), cause)
@@ -74,7 +74,7 @@ def _dispatch_at(db: Database, wanted: LaunchId) -> Dispatch:
 def run_at(db: Database, wanted: LaunchId, position: int) -> Run | None:
     """For one of a launch's pairings. None where the kernel, or its size, is not to be had."""
     launch, unpacker = launch_at(db, wanted), _unpacker(db, wanted.batch)
-    pairing, dispatch = launch.pairings[position], _dispatch_at(db, wanted)
+    pairing, dispatch = launch.pairings[position], dispatch_at(db, wanted)
     kernel = kernel_at(db, pairing.key)
     declared = dispatch.size or (kernel.declared_size if kernel else None)
     if kernel is None or declared is None:

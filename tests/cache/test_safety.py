@@ -255,7 +255,9 @@ def test_plain_data_comes_back_as_it_was_and_nothing_else_is_stored():
     assert plain.Codec().encode((1, [print])) is None
     assert plain.Codec().encode(namedtuple("Foreign", "a")(1)) is None
     places = [Place("p", n, n) for n in range(50)]
-    assert plain.Codec().encode(frozenset(places)) == plain.Codec().encode(frozenset(reversed(places)))
+    assert plain.Codec().encode(frozenset(places)) == plain.Codec().encode(
+        frozenset(reversed(places))
+    )
 
 
 @pytest.mark.parametrize("address", ["findings.NamedTuple", "queries.Database", "limits.sys"])

@@ -4,6 +4,7 @@ import pytest
 
 from shaderlint.languages.shaders import read_shader, shader_roots
 from shaderlint.queries import Database
+from shaderlint.source.place import Place
 from shaderlint.source.settings import Settings
 from shaderlint.syntax.definitions import Embedded, ShaderSource
 from shaderlint.syntax.ir import Opaque
@@ -161,7 +162,8 @@ def test_embedded_text_points_into_its_host(project):
     host = 'auto s = "#version 450\\n"\n  "layout(local_size_x = 8) in; void main() {}";'
     path = project({"a.cpp": host}).path("a.cpp")
     text = "#version 450\nlayout(local_size_x = 8) in; void main() {}"
-    origins = ((0, path, host.index("#")), (text.index("layout"), path, host.index("layout")))
+    starts = [(text.index(word), host.index(word)) for word in ("#", "layout")]
+    origins = tuple((offset, Place(path, at, at)) for offset, at in starts)
     source = ShaderSource(path, embedded=Embedded(text, origins, "glsl"))
     place = read_shader(project.database(), source).entries[0].sizes[0].place
     assert host[place.start : place.end] == "layout(local_size_x = 8)"

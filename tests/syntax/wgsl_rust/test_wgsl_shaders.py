@@ -3,6 +3,7 @@ import pytest
 from shaderlint.languages.wgsl import read_wgsl
 from shaderlint.queries import Database
 from shaderlint.source.paths import absolute
+from shaderlint.source.place import Place
 from shaderlint.source.settings import Settings
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Embedded, ShaderSource
@@ -157,7 +158,8 @@ def test_a_missing_import_is_listed(read):
 
 
 def test_embedded_text_has_the_hosts_places(tmp_path):
-    embedded = Embedded("@compute @workgroup_size(64) fn main() {}", ((0, "/a.js", 100),), "wgsl")
+    origins = ((0, Place("/a.js", 100, 100)),)
+    embedded = Embedded("@compute @workgroup_size(64) fn main() {}", origins, "wgsl")
     shader = read_wgsl(Database(Settings(absolute(tmp_path))), ShaderSource("/a.js", (), embedded))
     assert shader.entries[0].sizes[0].place[:3] == ("/a.js", 109, 128)
 

@@ -225,6 +225,7 @@ class _Walk:
         """Note the access, and give back the arguments that are only read."""
         memory, first = self._ev.memory, arguments[0]
         mode: Mode = "read" if name == device.ATOMIC_READ else "atomic"
+        self.writes_scalars |= name == device.ATOMIC_WRITE
         held = memory.locate(base) if base else None
         operand = arguments[1] if arguments[1:] else None
         if held is None and isinstance(first.node, ir.Unary) and first.node.operator == "&":

@@ -99,7 +99,7 @@ SAMPLE_FUNCTION = re.compile(
 ATOMIC_FUNCTION = re.compile(r"Interlocked|atomic[A-Z]|imageAtomic")
 COUNTER_METHODS = frozenset({"IncrementCounter", "DecrementCounter", "Consume", "Append"})
 """Each call takes its own place in a buffer."""
-ATOMIC_READ = "atomicLoad"
+ATOMIC_READ, ATOMIC_WRITE = "atomicLoad", "atomicStore"
 ATOMIC_FILLS = re.compile(r"(?<!Compare)(?:[Ee]xch|Store)")
 """The atomics whose result does not depend on the old value."""
 LOADS_POINTER = frozenset({"__ldg", "__ldca", "__ldcg", "__ldcs"})

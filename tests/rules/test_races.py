@@ -12,6 +12,7 @@ SYNC = "GroupMemoryBarrierWithGroupSync();"
 TILE = "groupshared float S[64];"
 BINS = "groupshared uint S[64]; Texture2D<float> Source; SamplerState Linear;"
 SHARED = "__shared__ float s[256];"
+TOTAL = "@group(0) @binding(1) var<storage, read_write> total: atomic<u32>;"
 DYNAMIC = """template <class T> struct SharedMemory {
     __device__ operator T*() { extern __shared__ int raw[]; return (T*)raw; }
 };"""
@@ -125,6 +126,21 @@ NEED_A_BARRIER = {
         "THREADS, 1, 1",
         "groupshared float S[THREADS];",
     ),
+    "an atomic total in WGSL": wgsl(
+        "atomicAdd(&sum, values[id.x]);\nworkgroupBarrier(); // ?\n"
+        "if lane == 0 { values[id.x] = atomicLoad(&sum); } // !",
+        head="var<workgroup> sum: atomic<u32>;",
+    ),
+    "dynamic memory by a wrapper's subscript": cuda(
+        "Shared<float> s; s[tx] = in[x];\n__syncthreads(); // ?\nout[x] = s[255 - tx]; // !",
+        "64, 256, 1024",
+        DYNAMIC.replace("SharedMemory", "Shared"),
+    ),
+    "no launch, and a slot for each warp": cuda(
+        "__shared__ float s[32]; if (tx % warpSize == 0) s[tx / warpSize] = in[x];\n"
+        "__syncthreads(); // ?\nif (tx == 0) out[x] = s[(blockDim.x - 1) / warpSize]; // !",
+        "",
+    ),
     "numba": numba(
         "    s = cuda.shared.array(64, float32)\n    s[t] = out[cuda.grid(1)]\n"
         "    cuda.syncthreads()  # ?\n    out[cuda.grid(1)] = s[63 - t]  # !"
@@ -182,6 +198,19 @@ FAULTY = {
         "each group's leader": cuda("if (tx == 0) *out += in[blockIdx.x]; // !"),
         "a halved index": hlsl("Image[id.xy / 2] = Out[id.y * W + id.x]; // !", "8, 8, 1"),
         "a byte of data": cuda("out[(unsigned)w & ((const int*)in)[x] & 255] += 1; // !"),
+        "a maximum by a test": cuda("if (in[x] > *out)\n*out = in[x]; // !"),
+        "a count of equal elements": cuda("if (in[x] == w)\n*out += 1; // !"),
+        "a count past an early return": hlsl("if (Out[id.x] <= 0) return;\nCounts[0]++; // !"),
+        "bits of one word": hlsl("if (Out[id.x] < 1)\nCounts[id.x / 32] |= 1u << id.x % 32; // !"),
+        "a loaded byte": cuda("out[((const unsigned char*)in)[x]] += 1; // !"),
+        "both ends of a spring": hlsl("Out[id.x] += Scale;\nOut[id.x + 1] -= Scale; // !"),
+        "an atomic clear": wgsl(
+            "if id.x == 0 { atomicStore(&total, 0); } // !\natomicAdd(&total, values[id.x]);",
+            head=TOTAL,
+        ),
+        "an atomic load and store": wgsl(
+            "atomicStore(&total, atomicLoad(&total) + values[id.x]); // !", head=TOTAL
+        ),
         "numba": numba("    out[0] += cuda.grid(1)  # !"),
     },
     "cross-group-race": {
@@ -190,6 +219,18 @@ FAULTY = {
             "if (x > 0 && y > 0 && x < w && y < h)\n"
             "out[y * w + x] = out[y * w + x - 1] + out[(y - 1) * w + x]; // !",
             "dim3(8, 8), dim3(16, 16)",
+        ),
+        "reversed in place": cuda(
+            "if (x < w)\nout[x] = out[w - 1 - x]; // !", "(w + 255) / 256, 256"
+        ),
+        "a tree over the whole grid": cuda(
+            "for (int d = 1; d < w; d *= 2) {\n"
+            "if (x % (2 * d) == 0 && x + d < w) out[x] += out[x + d]; // !\n__syncthreads(); }",
+            "(w + 63) / 64, 64",
+        ),
+        "a flow from a fuller neighbour": hlsl(
+            "float here = Out[id.x];\nfloat next = Out[id.x + 1]; // !\n"
+            "if (next > here) Out[id.x] = 0.5 * (here + next);"
         ),
         "a block's barrier for the grid": cuda(
             "if (x == 0) out[0] = in[0];\n__syncthreads();\nout[x + 1] = out[0] * in[x]; // !"
@@ -221,6 +262,15 @@ FAULTY = {
             f"if (lane < WaveGetLaneCount())\nS[WaveGetLaneIndex()] = Out[id.x]; // !\n{SYNC}\n"
             "Out[id.x] = S[0];",
             head="groupshared float S[32];",
+        ),
+        "a wave's sum for the group's": hlsl(
+            "uint sum = WaveActiveSum(Counts[id.x]); // !\nif (lane == 0) Out[group.x] = sum;"
+        ),
+        "a butterfly over 32 lanes": glsl(
+            "float v = values[id.x];\n"
+            "for (uint d = 16; d > 0; d >>= 1) v += subgroupShuffleXor(v, d); // !\n"
+            "if (subgroupElect()) atomicAdd(total, v);",
+            head="layout(binding = 2) buffer Totals { float total; };",
         ),
         "half a ballot": glsl(
             "uvec4 votes = subgroupBallot(values[id.x] > 0); // !\n"
@@ -270,6 +320,11 @@ FAULTY = {
             "a.cu": "__global__ void k(float* out, long long n) {\n"
             "size_t i = blockIdx.x * blockDim.x + threadIdx.x; // !\nif (i < n) out[i] = 1;\n}\n"
             "void run(float* p, size_t n) { k<<<(n + 255) / 256, 256>>>(p, n); }"
+        },
+        "a stride loop": {
+            "a.cu": "__global__ void k(float* out, size_t n) {\n"
+            "for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += 4096) out[i] = 1; // !\n}\n"
+            "void run(float* p, size_t n) { k<<<16, 256>>>(p, n); }"
         },
         "known extents": cuda("out[x * 64] = 1; // !", "1 << 18, 256"),
     },
@@ -342,11 +397,20 @@ SILENT = {
         "for (int c = 0; c < 3; c++) out[(y * w + x) * 3 + c] = in[c];",
         "dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)",
     ),
-    "a length that is a size_t by habit": {
+    "a length that the host holds in 32 bits": {
         "a.cu": "__global__ void k(float* out, size_t n) {\n"
         "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < n) out[i] = 1;\n}\n"
-        "void run(float* p, size_t n) { k<<<(n + 255) / 256, 256>>>(p, n); }"
+        "void run(float* p, int n) { k<<<(n + 255) / 256, 256>>>(p, n); }"
     },
+    "swapped with the other half": cuda(
+        "if (x < w / 2) { float t = out[x]; out[x] = out[w - 1 - x]; out[w - 1 - x] = t; }",
+        "(w + 255) / 256, 256",
+    ),
+    "a struct written back with one field changed": hlsl(
+        "Mote me = Motes[id.x]; me.density = Motes[id.x + 1].at; Motes[id.x] = me;",
+        head="struct Mote { float at; float density; }; RWStructuredBuffer<Mote> Motes;",
+    ),
+    "the one thread that holds a key": cuda("if (in[x] == w) *out += in[x + h];"),
     "widened in time": cuda("size_t row = (size_t)blockIdx.x * w;\nout[row + tx] = 1;", "h, 256"),
 }
 
@@ -381,6 +445,19 @@ def test_a_race_names_its_threads_and_its_fix_cures_it(project):
 def test_a_race_that_rests_on_a_guess_is_a_warning(project, name):
     files = {n: MARKED_BARRIER.sub("", text) for n, text in NEED_A_BARRIER[name].items()}
     assert only_finding(project, "shared-memory-race", files).level == "warning"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "float best = out[x + 1] + in[x]; if (best < out[x]) out[x] = best;",
+        "if (out[x + 1] != out[x]) out[x] = 0.5f * (out[x] + in[x]);",
+        'if (in[x] != w) { printf("wrong at %d", x); *out += 1; }',
+    ],
+)
+def test_a_race_that_programs_accept_is_a_note(project, body):
+    (finding,) = project(cuda(body)).lint(select=("SL6",)).findings
+    assert finding.level == "note"
 
 
 def test_a_run_that_is_cut_short_is_undecided(project, monkeypatch):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from shaderlint.evaluator.frames import Expr, Local, Stored
 from shaderlint.kernels.barriers import sync_of_group
-from shaderlint.kernels.machine.lanes import WHOLE, Threads, fingerprint, is_known
+from shaderlint.kernels.machine.lanes import DATA, WHOLE, Threads, fingerprint, is_known
 from shaderlint.kernels.machine.values import (
     Cell,
     Slot,
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from shaderlint.kernels.machine.calls import Machine
 
 WAVE = barriers.BY_GROUP_TYPE["coalesced_group"]
+_GATHERING = ("sum", "same", "xor", "down")
 _SOURCES: dict[str, Callable[[int, int], int]] = {
     "at": lambda lane, given: given,
     "xor": lambda lane, given: lane ^ given,
@@ -96,13 +97,20 @@ def _across(m: Machine, at: Expr, meaning: str, values: list[Value], width: int 
             m.ballots.append((words, at))
             return [*words, number(0, "uint"), number(0, "uint")]
         return words[0] if width <= 32 else m.lanes.unknown(words)
+    if meaning in _GATHERING and (given := m.term(_first(values[0]))).ids & DATA:
+        m.gathers.setdefault(at, (given, m.mask.sure))
     if meaning in _SOURCES and values[1:]:
+        m.shuffles = True
         shuffle = partial(_shuffled, m, _SOURCES[meaning], m.term(values[1]), width)
         return m.each(lambda one: shuffle(m.term(one)), values[0])
     combine = _COMBINE.get(meaning, _COMBINE["other"])
     return m.each(
         lambda one: _wave_value(m, combine, m.term(one), width), values[0] if values else TRUE
     )
+
+
+def _first(value: Value) -> Value:
+    return value[0] if type(value) is list else value
 
 
 def _ballot(word: int, flags: list[Any], places: list[int]) -> list[Any]:

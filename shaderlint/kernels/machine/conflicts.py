@@ -8,7 +8,12 @@ from itertools import compress, groupby, product, repeat
 from math import gcd, inf
 from typing import Any, Literal, NamedTuple
 
-from shaderlint.kernels.machine.guards import exclude_each_other, holds_ticket, is_chosen
+from shaderlint.kernels.machine.guards import (
+    exclude_each_other,
+    holds_ticket,
+    is_chosen,
+    keeps_extreme,
+)
 from shaderlint.kernels.machine.indices import trials, unknowns_in
 from shaderlint.kernels.machine.lanes import (
     DATA,
@@ -88,14 +93,16 @@ class Search:
             if not any(event.writes for event in events):
                 continue
             prints = [Footprint(event, piece, event.mask.likely) for event in events]
-            pairs = (self._pair(*each) for each in self._suspects(prints))
+            pairs = (self._pair(*each) for each in self._suspects(prints, region))
             if pair := _gravest(pairs) or self._at_any_index(region, prints):
                 yield pair
 
-    def _suspects(self, prints: list[Footprint]) -> Iterator[tuple[Footprint, Footprint, Any]]:
+    def _suspects(
+        self, prints: list[Footprint], region: Region
+    ) -> Iterator[tuple[Footprint, Footprint, Any]]:
         owners: dict[Any, int] = {}
         writes = [each for each in prints if each.event.writes]
-        if all(each.event.mode == "atomic" for each in prints):
+        if all(each.event.mode == "atomic" and not each.event.is_plain for each in prints):
             return
         shared = [list(map(owners.setdefault, w.addresses, w.threads)) != w.threads for w in writes]
         clash = any(shared)
@@ -105,14 +112,18 @@ class Search:
         else:
             reads = [r for r in reads if not owners.keys().isdisjoint(r.addresses)]
         used = [Footprint(r.event, r.piece, self._log.readers(r.event)) for r in reads]
-        ordered = sorted(writes + used, key=lambda each: each.event.moment)
+        # A lost update says more than the read that begins it, and is another rule's.
+        ordered = writes + used
+        if region.kind == "shared":
+            ordered.sort(key=lambda each: each.event.moment)
         for at, later in enumerate(ordered if clash or used else ()):
             self._log.lanes.spend(at // 16)
             for earlier in reversed(ordered[: at + 1]):
                 count = earlier.event.writes + later.event.writes
                 if count == 1 or (count == 2 and clash):
                     if not earlier.touched.isdisjoint(later.touched):
-                        yield earlier, later, writes
+                        first, second = sorted((earlier, later), key=lambda e: e.event.moment)
+                        yield first, second, writes
 
     def between_groups(self, region: Region, other: Region, theirs: Search) -> Iterator[Pair]:
         sides = [_distinct([e for e in each.events if e.mask.likely]) for each in (region, other)]
@@ -171,7 +182,7 @@ class Search:
         return all(
             event.is_sure(thread)
             and not event.doubt
-            and not (event.is_collective or event.is_unused)
+            and not (event.is_collective or event.is_unused or event.is_plain)
             for event, thread in zip((one, other), threads, strict=True)
         )
 
@@ -180,9 +191,10 @@ class Search:
         if region.kind != "shared" or region.is_lost:
             return None
         known = [each for each in prints if all(map(is_known, each.addresses))]
-        blind = {each.event.at: each for each in prints if not is_known(each.addresses[0])}
-        pairs = (self._blindly(region, each.event, known) for each in blind.values() if known)
-        return _gravest(pairs)
+        blind = [each.event for each in prints if known and not is_known(each.addresses[0])]
+        # Of a loop's rounds, the first and the last.
+        ends = (each for way in (blind, blind[::-1]) for each in {e.at: e for e in way}.values())
+        return _gravest(self._blindly(region, each, known) for each in dict.fromkeys(ends))
 
     def _blindly(self, region: Region, event: Event, known: list[Footprint]) -> Pair | None:
         piece, owners = known[0].piece, dict[Any, tuple[Event, int]]()
@@ -211,7 +223,8 @@ class Search:
             )
             if not owners.keys().isdisjoint(addresses):
                 found.append(_gravest(pairs))
-        return found[0] if found and all(found) else None
+        hits = list(filter(None, found))
+        return hits[0] if len(hits) * 2 > len(found) else None
 
     def _blind_pair(self, event: Event, thread: int, other: Event, owner: int) -> Pair | None:
         reach = self._reach(event, other, thread, owner)
@@ -269,9 +282,9 @@ def _gravest(pairs: Iterator[Pair | None]) -> Pair | None:
 def _may_meet(one: Event, other: Event) -> bool:
     modes = {one.mode, other.mode}
     region = one.cell.region
-    if modes == {"atomic"} or (
-        modes == {"atomic", "read"} and (region.kind != "shared" or region.is_packed)
-    ):
+    if modes == {"atomic"} and not _are_out_of_turn(one, other):
+        return False
+    if modes == {"atomic", "read"} and (region.kind != "shared" or region.is_packed):
         return False
     if "atomic" in modes and "write" not in modes and not (one.writes or other.writes):
         return False
@@ -283,6 +296,16 @@ def _may_meet(one: Event, other: Event) -> bool:
     if one.lanes is not other.lanes and any(map(is_vague, a ^ b)):
         return False  # it may be the last group to finish
     return a <= b or b <= a
+
+
+def _are_out_of_turn(earlier: Event, later: Event) -> bool:
+    """WGSL can only clear a counter, or read its total, by an atomic."""
+    if earlier.cell.region.may_take_turns:
+        return False
+    if earlier.is_plain == later.is_plain:
+        return earlier.is_update and later.is_update and not _only_grows(later)
+    plain = earlier if earlier.is_plain else later
+    return plain.writes or (plain is later and plain.cell.region.kind == "shared")
 
 
 def _matters(
@@ -300,9 +323,14 @@ def _matters(
         if "atomic" in (one.mode, other.mode):
             return sure > 0
         values = [event.stored(thread) for event, thread in sides]
-        if any(event.is_update and not _only_grows(event) for event, _ in sides):
-            return sure > 0 or not any(map(is_chosen, (one, other)))
-        return sure > 0 and one.cell.size == other.cell.size and differ(*values)
+        if any(event.is_update or keeps_extreme(event) for event, _ in sides):
+            if not sure and any(map(is_chosen, (one, other))):
+                return False
+            if any(event.is_update and not _only_grows(event) for event, _ in sides):
+                return True
+        elif not sure:
+            return False
+        return one.cell.size == other.cell.size and differ(*values)
     (read, reader), (write, writer) = sides[::-1] if one.writes else sides
     if not sure and not is_shared:
         return False

@@ -15,9 +15,18 @@ from shaderlint import limits
 from shaderlint.evaluator.flow import BREAKS, CONTINUES, RETURNS, THROWS, Arm, Step
 from shaderlint.evaluator.frames import Expr, Frame, Point
 from shaderlint.facts import Cause
-from shaderlint.kernels.machine.lanes import PASSES_FEW, TICKET, VARIES, Lanes, Threads, fingerprint
+from shaderlint.kernels.machine.lanes import (
+    PASSES_FEW,
+    TICKET,
+    UNSEEN,
+    VARIES,
+    Lanes,
+    Threads,
+    fingerprint,
+)
 from shaderlint.kernels.machine.memory import Log
 from shaderlint.kernels.machine.values import Value, computed, may_vary
+from shaderlint.languages.barriers import MAY_STOP_GROUP
 from shaderlint.symbolic.terms import ANY_GROUP, TRUE, Term
 from shaderlint.syntax import ir
 
@@ -66,6 +75,17 @@ def _conjunction(tests: Sequence[Test]) -> Term:
     return reduce(partial(computed, "&&"), [test.term for test in tests]) if tests else TRUE
 
 
+def _guards_barrier(test: Expr) -> bool:
+    flow, step = test.frame.flow, test.step
+    siblings = (step.parent, *step.parent.children) if step.parent else ()
+    for owner in siblings:
+        if owner.condition is step or any(arm.test is step for arm in owner.arms):
+            end = flow.exit.number if owner.jumps & RETURNS and not test.frame.call else owner.end
+            waits = (s for word in flow.words & MAY_STOP_GROUP for s in flow.holding(word))
+            return any(step.number < each.number <= end for each in waits)
+    return False
+
+
 class Control(ABC):
     def __init__(self, lanes: Lanes) -> None:
         self.lanes = lanes
@@ -111,19 +131,24 @@ class Control(ABC):
         path, doubt = mask.path, mask.doubt
         if lanes.assumed.get(term.digest, 0) & PASSES_FEW:
             doubt = 2
-        if may & ~yes and (answer := answer or self._lone_answer(mask, term)):
+        if may & ~yes and (answer := answer or self._shared_answer(mask, term, at)):
             yes, path = may, path | {answer}
             doubt = doubt if cause == "return" and not self._loops else 2
         return Mask(mask.sure & yes, mask.likely & (yes | free), may, tests, path, doubt)
 
-    def _lone_answer(self, mask: Mask, term: Term) -> int:
-        """Where one thread runs, every test is the same in all that do."""
-        is_alone = mask.may.bit_count() == 1
-        return fingerprint((term.digest, self.lanes.group)) if is_alone else 0
+    def _shared_answer(self, mask: Mask, term: Term, at: Expr) -> int:
+        """Where one thread runs, every test is the same in all that do. So is one that was not
+        followed, if it decides who comes to a barrier."""
+        is_shared = mask.may.bit_count() == 1 or (
+            term.ids & (VARIES | TICKET) == UNSEEN and _guards_barrier(at)
+        )
+        return fingerprint((term.digest, self.lanes.group)) if is_shared else 0
 
     def fork(self, term: Term, at: Expr, cause: Cause = "branch") -> Way:
         """Goes on with the threads that pass a test, and gives the others."""
         before = self.mask
+        if term.value is not None:
+            return Way(NOBODY, {}) if term.value else self.switch_to(Way(NOBODY, {}))
         self.mask = self.narrowed(before, term, at, cause)
         others = self.narrowed(before, computed("!", term), at, cause)
         if term.ids & ANY_GROUP and not (others.may and self.mask.may):
@@ -138,6 +163,8 @@ class Control(ABC):
     def join(self, before: Mask, ways: list[Way], since: int | None = None, lands: int = 0) -> None:
         """Where ways meet, with the jumps made since some moment that land here."""
         leavers = [] if since is None else self._jumps[since:]
+        if not (ways or leavers) and self.mask is before:
+            return
         if lands and leavers:
             ways = [way for way in leavers if way.jump & lands] + ways
             self._jumps[since:] = leavers = [w for w in leavers if not w.jump & lands]
@@ -263,9 +290,10 @@ class Control(ABC):
         while self.mask.may:
             log = self.log
             worth = 1 if log.last_change > moment else 3 if log.last_shared > moment else 8
+            worth = 8 if log.forgotten > moment else worth  # unseen code ends every interval
             budget = limits.MAX_LOOP_STEPS // worth
             is_long = lanes.steps - start > budget and rounds >= _ASSUMED_ROUNDS
-            if is_long or guesses >= _ASSUMED_ROUNDS or not self.mask.likely:
+            if is_long or guesses >= _ASSUMED_ROUNDS or not log.may_race(self.mask):
                 if guesses or not self._ends_here(loop, frame, rounds):
                     self._later_rounds(loop, frame, old, len(before.tests), guesses > 0)
                 break
@@ -308,7 +336,9 @@ class Control(ABC):
             yes, no, _, answer = lanes.truth(test)
             is_open = bool(self.mask.may & ~(yes | no))
             is_guess = is_open or test.digest in lanes.assumed
-            is_shared = not self.mask.may & no and (answer or self._lone_answer(self.mask, test))
+            is_shared = not self.mask.may & no and (
+                answer or self._shared_answer(self.mask, test, at)
+            )
             if is_open and is_shared and number is not None:
                 self.mask = self.mask._replace(doubt=max(self.mask.doubt, 1))
             else:

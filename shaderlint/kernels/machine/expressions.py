@@ -11,7 +11,7 @@ from shaderlint.evaluator.types import Type
 from shaderlint.kernels.evaluator import DeviceEvaluator
 from shaderlint.kernels.ids import SCALAR_IDS, id_term
 from shaderlint.kernels.machine.control import GaveUp
-from shaderlint.kernels.machine.lanes import DATA, UNSEEN, WHOLE, Derived, Lanes
+from shaderlint.kernels.machine.lanes import DATA, UNSEEN, WHOLE, Derived, Lanes, Threads
 from shaderlint.kernels.machine.places import ANY_SIZE, Places
 from shaderlint.kernels.machine.trace import Setup
 from shaderlint.kernels.machine.values import (
@@ -50,7 +50,7 @@ from shaderlint.syntax import ir
 
 _UNARY = {"-": "neg", "~": "~"}
 _SIGNED = COMPARISONS | {"/", "%", "min", "max"}
-_LONGEST_LIST = 256
+_ARITHMETIC = ("+", "-", "*", "/", "min", "max")
 _PLAIN = (Term, Derived, list)
 _DYNAMIC = "dynamic"
 
@@ -65,9 +65,11 @@ class Expressions(Places):
             for bit, extent in ((LOCAL[axis], size), (GROUP[axis], count.value)):
                 given |= {thread_id(bit): number(0, "uint")} if extent == 1 else {}
         self.bind = Rewriter(given)
-        self.uses_waves = self.asks_width = self.tells_lanes = False
+        self.uses_waves = self.asks_width = self.tells_lanes = self.shuffles = False
         self.wave_divisions: dict[int, Origin] = {}
         self.ballots: list[tuple[list[Term], Expr]] = []
+        self.gathers: dict[Expr, tuple[Term, Threads]] = {}
+        """The data that first goes into each of a wave's sums and shuffles."""
         self._scalars: dict[Expr, Variable] = {}
         self._slots: dict[Variable, Slot] = {}
         self._globals: dict[object, Value] = {}
@@ -311,22 +313,15 @@ class Expressions(Places):
             return self.converted(ZERO if is_zeroed else self.lanes.unknown(), of)
         if type(given) is ir.Construct and given.type is None:
             return self.made(declaration.at(given), of)
-        if of.pointer and self._gives_dynamic_shared(declaration.at(given)):
-            region = self.region(_DYNAMIC, getattr(declaration.node, "name", ""), "shared")
-            region.bytes = self.setup.shared_bytes
-            return self.pointer_to(region, of.element)
+        if of.pointer and type(given) is ir.Call:
+            if _gives_dynamic_shared(self.ev.types.constructed(declaration.at(given))):
+                return self._dynamic(getattr(declaration.node, "name", ""), of.element)
         return self.converted(self.value(declaration.at(given)), of)
 
-    def _gives_dynamic_shared(self, call: Expr) -> bool:
-        """`SharedMemory<T>()`, the usual way round the one type that an `extern` array may have."""
-        made = self.ev.types.constructed(call) if type(call.node) is ir.Call else None
-        if made is None or made.record is None:
-            return False
-        return any(
-            each.scope[-1:] == (made.record.definition.name,) and each.name.startswith("operator")
-            for each in made.record.unit.mentioning("__shared__")
-            if "extern" in (texts := getattr(each, "body_texts", None) or ()) and "+" not in texts
-        )
+    def _dynamic(self, name: str, element: Type | None) -> Pointer:
+        region = self.region(_DYNAMIC, name, "shared")
+        region.bytes = self.setup.shared_bytes
+        return self.pointer_to(region, element)
 
     def shared(self, variable: Variable, of: Type, declarator: ir.Declarator | None) -> Cell:
         """A function's array is one for each instance of it, and all dynamic arrays are one."""
@@ -364,6 +359,9 @@ class Expressions(Places):
             self.variables[local] = Alias(self.shared(local, of, node))
         elif node.type and node.type.reference and node.value:
             self.refer(local, self.place(expr.at(node.value)), expr)
+        elif node.value is None and node.type and _gives_dynamic_shared(of):
+            held = (self.ev.types.named(expr.at(each)) for each in node.type.arguments)
+            self.variables[local] = self._dynamic(node.name, next(held, None))
         elif node.value is None and of.record and self.ev.lookup.members(of.record, of.name):
             self.variables[local] = self.lanes.unknown()
         else:
@@ -496,6 +494,8 @@ class Expressions(Places):
             a, b = (as_kind(each, "long") if each.kind == "uint" else each for each in (a, b))
         elif op in _SIGNED and {a.kind, b.kind} == {"int", "uint"}:
             a, b = as_kind(a, "uint"), as_kind(b, "uint")
+        elif op in _ARITHMETIC and {a.kind, b.kind} == {"float", "unknown"}:
+            kind = "float"
         if b.value is not None and a.ids & ANY_LOCAL and not a.ids & DATA:
             if width := waves.DIVISIONS.get((op, b.value)):
                 self.wave_divisions.setdefault(width, at.origin)
@@ -554,6 +554,18 @@ class Expressions(Places):
 
 def _folded(term: Term) -> Term:
     return term if term.value is None else number(term.value, term.kind)
+
+
+def _gives_dynamic_shared(of: Type | None) -> bool:
+    """`SharedMemory<T>`, the usual way round the one type that an `extern` array may have."""
+    if of is None or of.record is None or of.record.unit.language != "cpp":
+        return False
+    record, unit = of.record
+    return any(
+        each.scope[-1:] == (record.name,) and each.name.startswith("operator")
+        for each in (*unit.mentioning("__shared__"), *unit.named_in(record.name, "operator[]"))
+        if "extern" in (texts := getattr(each, "body_texts", None) or ()) and "+" not in texts
+    )
 
 
 def _has_scope(name: Expr) -> bool:

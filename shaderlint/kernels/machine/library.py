@@ -94,8 +94,8 @@ def call(m: Machine, expr: Expr, node: ir.Call, name: str) -> Value:
     terms = [m.term(each) for each in values]
     if expr.node is expr.step.code.node:
         m.keep(*terms)
-    is_load = is_method and name in device.ACCESS_METHODS and not device.ACCESS_METHODS[name].writes
-    if is_load or device.SAMPLE_FUNCTION.match(name):
+    access = (device.ACCESS_METHODS if is_method else device.ACCESS_FUNCTIONS).get(name)
+    if (access and not access.writes) or device.SAMPLE_FUNCTION.match(name):
         parts = [part for each in values for part in (each if type(each) is list else [each])]
         return m.lanes.loaded(name, [m.term(each) for each in parts], "unknown", WHOLE)
     if device.DIFFERS_BY_THREAD.match(name):
@@ -176,13 +176,16 @@ def _atomic(m: Machine, call: Expr, name: str, places: list[Value], operands: li
     result = m.lanes.unknown([operand], ids=TICKET)
     if type(target) is not Cell:
         m.keep(operand, target)
-    elif name == device.ATOMIC_READ:
-        result = m.log.load(target, m.mask, call, "atomic")
     else:
-        target.region.is_packed |= "And" in name
-        m.log.store(
-            target, operand, m.mask, call, "atomic", fills=bool(device.ATOMIC_FILLS.search(name))
-        )
+        region = target.region
+        if name == device.ATOMIC_READ:
+            result = m.log.load(target, m.mask, call, "atomic")
+        else:
+            fills = bool(device.ATOMIC_FILLS.search(name))
+            m.log.store(target, operand, m.mask, call, "atomic", fills)
+        region.events[-1].is_plain = name in (device.ATOMIC_READ, device.ATOMIC_WRITE)
+        region.is_packed |= "And" in name
+        region.may_take_turns |= "Exchange" in name
     if output is not None:
         m.store(output, result, call)
     return result

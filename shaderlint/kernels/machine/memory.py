@@ -59,6 +59,8 @@ class Region:
     """Any element may have been written."""
     is_packed: bool = False
     """Atomics clear some bits of its words, so two threads may each have their own in one."""
+    may_take_turns: bool = False
+    """Threads exchange its elements, or wait for them."""
     ticket: int = 0
     """`TICKET`, once an atomic's result has been stored in it."""
     is_lost: bool = False
@@ -100,6 +102,8 @@ class Event:
     is_unused: bool = False
     is_collective: bool = False
     """One thread stands for its wave."""
+    is_plain: bool = False
+    """It is an atomic that only loads or only stores."""
 
     @cached_property
     def addresses(self) -> list[Any]:
@@ -113,7 +117,8 @@ class Event:
     def is_update(self) -> bool:
         """Whether what is stored was made from the element's old value."""
         address = self.cell.region.name, self.cell.offset
-        parts = islice(subterms(self.value), _NEAR) if self.value and self.mode == "write" else ()
+        is_store = self.mode == "write" or (self.is_plain and self.writes)
+        parts = islice(subterms(self.value), _NEAR) if self.value and is_store else ()
         return any(type(part) is Derived and (part.data, *part.args) == address for part in parts)
 
     @property
@@ -154,8 +159,9 @@ class Event:
             element += index if isinstance(index, str) else f"[{_text(index)}]"
         if cell.region.kind == "image":
             element = element.replace("][", ", ")
-        mode = "update" if self.is_update else self.mode if self.writes else "read"
+        mode = "update" if self.is_update else "write" if self.is_plain else self.mode
         shown = "" if "?" in element else element
+        mode = mode if self.writes else "read"
         return Touch(
             self.at.origin, mode, lanes.points[thread], lanes.group, cell.region.name, shown
         )
@@ -198,6 +204,8 @@ class Log:
     def lock(self) -> None:
         """Threads wait on an atomic, so from here they may be taking turns."""
         self._locked |= EVERYTHING
+        for region in self.regions.values():
+            region.may_take_turns = True
 
     def synchronise(self, at: Expr, sync: Sync, mask: Mask) -> None:
         """A wait and a fence end an interval together, in either order."""
@@ -254,6 +262,12 @@ class Log:
                 oldest = max(region.stale, self.forgotten)
                 event.before = [s if s and s[0].moment >= oldest else None for s in event.before]
         return event
+
+    def may_race(self, mask: Mask) -> bool:
+        """Whether some threads are likely to run, or to read what was stored since a barrier."""
+        if mask.likely or self.last_change <= (self.meetings[-1].moment if self.meetings else 0):
+            return bool(mask.likely)
+        return bool(self._opened(mask).likely)
 
     def _opened(self, mask: Mask) -> Mask:
         """Unknown inputs may let a thread through as well as its data may."""

@@ -17,6 +17,7 @@ from shaderlint.kernels.machine.lanes import (
     TICKET,
     UNSEEN,
     WHOLE,
+    Derived,
     Lanes,
     ids_in,
     is_known,
@@ -285,6 +286,8 @@ class Places(Control):
         if width > 1 and place.region.kind == "shared":
             return [self.load(self._element(place, number(n)), at) for n in range(width)]
         term = self.log.load(place, self.mask, at)
+        if width == place.type.bytes == 1 and place.type.kind == "int":
+            return as_scalar(term, place.type)
         return [part_of(term, axis) for axis in range(width)] if width > 1 else term
 
     def is_handle(self, cell: Cell) -> bool:
@@ -318,6 +321,11 @@ class Places(Control):
             self.variables[place.key] = value
         elif type(place) is not Cell:
             self.keep(value, place)
+        elif type(value) is dict and place.type.record and _came_from(value.get(None), place):
+            # The other fields get back what they held, which no reader can tell.
+            for name in filter(None, value):
+                if value[name] != part_of(value[None], name):
+                    self.store(self.member(place, name), value[name], at)
         elif place.type.width > 1 and place.region.kind == "shared":
             self.store(
                 [self._element(place, number(n)) for n in range(place.type.width)], value, at
@@ -448,6 +456,10 @@ class Places(Control):
             return function_of("later", [term], term.kind, term.ids & WHOLE)
         ids = term.ids & (WHOLE | TICKET | FETCHED) | (UNSEEN if varies else 0)
         return self.lanes.derived([before, term], term.kind, ids)
+
+
+def _came_from(value: Value, cell: Cell) -> bool:
+    return type(value) is Derived and (value.data, *value.args) == (cell.region.name, cell.offset)
 
 
 def _are_alike(a: Value, b: Value) -> bool:

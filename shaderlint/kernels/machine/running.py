@@ -17,6 +17,7 @@ from shaderlint.kernels.kernels import KernelKey, body_of, embedded_of
 from shaderlint.kernels.machine.calls import Machine
 from shaderlint.kernels.machine.conflicts import Pair, Search, flattening
 from shaderlint.kernels.machine.control import GaveUp, Mask, Test
+from shaderlint.kernels.machine.guards import may_be_meant
 from shaderlint.kernels.machine.lanes import (
     DATA,
     FETCHED,
@@ -38,8 +39,8 @@ from shaderlint.source.files import read_source
 from shaderlint.source.place import Place
 from shaderlint.symbolic.arithmetic import FLOATS, INTEGERS
 from shaderlint.symbolic.bounds import bounds
-from shaderlint.symbolic.rewrite import subterms, uncast
-from shaderlint.symbolic.terms import ANY_GROUP, ANY_LOCAL, Origin, Term, apply, const, negate
+from shaderlint.symbolic.rewrite import subterms, uncast, unknowns
+from shaderlint.symbolic.terms import ANY_GROUP, ANY_LOCAL, ZERO, Origin, Term, apply, const, negate
 
 _MANY_GROUPS = 16
 """At least so many, where their number grows with the data."""
@@ -84,6 +85,7 @@ def _run(ev: DeviceEvaluator, frame: Frame, setup: Setup, group: Point, trace: T
 
 def _judge(m: Machine, trace: Trace) -> None:
     trace.uses_waves |= m.uses_waves
+    trace.asks_width |= m.asks_width
     trace.shows_lockstep |= m.uses_waves or "volatile" in m.ev.survey.words()
     trace.bounds += m.lanes.bounds
     for meeting in m.log.meetings:
@@ -98,7 +100,8 @@ def _judge(m: Machine, trace: Trace) -> None:
             trace.grid_barriers[meeting.at.origin] = _open_tests(meeting.mask, ANY_GROUP)
     search = Search(m.log, m.setup.wave)
     for region in m.log.regions.values():
-        trace.written |= {region.name} if region.writes else set()
+        if region.writes:
+            trace.written.setdefault(region.name, region.writes[0].at.origin)
         if region.kind == "shared":
             trace.strays += (strays := list(_strays(m, region)))
             if any(each.touch.mode != "read" for each in strays):
@@ -108,12 +111,20 @@ def _judge(m: Machine, trace: Trace) -> None:
         elif length := dict(m.setup.lengths).get(region.name):
             trace.strays += _strays(m, region, m.lanes.integer(length))
         if region.writes and m.lanes.group == m.setup.groups[0]:
+            trace.in_place.update(_in_place(region) if region.kind != "shared" else ())
             trace.conflicts += [_conflict(m, pair) for pair in search.within_group(region)]
             trace.scattered += [
                 (region.kind, w.touch(0)) for w in region.writes if _is_scattered(m, w)
             ][:1]
     if m.uses_waves and m.setup.has_other_waves and m.lanes.group == m.setup.groups[0]:
         _note_waves(m, trace)
+
+
+def _in_place(region: Region) -> list[Term]:
+    own = {each.cell.offset for each in region.writes}
+    reads = [e for e in region.events if e.mode == "read" and e.cell.offset not in own]
+    reads = [each for each in reads if not each.cell.offset.ids & (DATA | FETCHED)][:2]
+    return unknowns(*(e.cell.offset for e in reads), *(t.term for e in reads for t in e.mask.tests))
 
 
 def _open_tests(mask: Mask, ids: int) -> list[Condition]:
@@ -180,6 +191,8 @@ def _conflict(m: Machine, pair: Pair) -> Conflict:
         if has_gap and later.gap and earlier.cell.region.kind == "shared"
         else None,
         total.origin if total else None,
+        earlier.cell.region.kind != "shared" and may_be_meant(earlier, later, pair.threads),
+        earlier is later,
     )
 
 
@@ -319,7 +332,9 @@ def _is_scattered(m: Machine, write: Event) -> bool:
     updates = sum(each.mask.likely.bit_count() for each in region.writes if each.at == write.at)
     if region.kind != "shared" and m.setup.groups[1:]:
         updates *= m.setup.counts[0].integer or _MANY_GROUPS
-    return elements < updates or _is_quantised(offset)
+    length = m.lanes.integer(dict(m.setup.lengths).get(region.name, ZERO)) or updates
+    # A guard may hold back some of the threads, though hardly three in four.
+    return elements < updates or 4 * length <= updates or _is_quantised(offset)
 
 
 def _is_quantised(term: Term) -> bool:
@@ -335,7 +350,12 @@ def _note_waves(m: Machine, trace: Trace) -> None:
     is_shared = any(each.kind == "shared" for each in m.log.regions.values())
     is_faulty = trace.conflicts or trace.splits or trace.strays or trace.unwritten
     # Code that asks for the width is seldom wrong at a larger one, so it gets only a short run.
-    may_assume = m.tells_lanes and (is_shared or m.wave_divisions or m.ballots)
+    for at, (given, threads) in m.gathers.items() if not (m.asks_width or trace.gave_up) else ():
+        if used := m.log.live().get(given.digest, 0) & threads:
+            dropped = m.lanes.numbers(threads & ~used)
+            trace.gathered[at.origin] = m.lanes.points[dropped[0]] if dropped else None
+    is_partial = any(trace.gathered.values()) or (m.shuffles and bool(trace.gathered))
+    may_assume = is_partial or (m.tells_lanes and (is_shared or m.wave_divisions or m.ballots))
     may_assume = may_assume and not (m.asks_width and trace.steps > limits.MAX_REPEATED_STEPS)
     trace.hangs_on_width = bool(is_faulty or (may_assume and not trace.gave_up))
     if m.asks_width or m.log.is_cut_short or not trace.hangs_on_width:
@@ -358,4 +378,4 @@ def _note_waves(m: Machine, trace: Trace) -> None:
                     )
                 results[region.name, address] = value, write.at.origin
     trace.results = {key: each for key, each in results.items() if not is_vague(each[0])}
-    trace.hangs_on_width = bool(is_faulty or is_shared or m.ballots or trace.results)
+    trace.hangs_on_width = bool(is_faulty or is_shared or is_partial or m.ballots or trace.results)

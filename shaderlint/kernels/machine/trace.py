@@ -61,6 +61,10 @@ class Conflict(NamedTuple):
     """Puts one between them, where every thread passes."""
     flattening: Origin | None = None
     """The sum of unequal parts by which one index is the same for both."""
+    may_be_meant: bool = False
+    """It has the form of a race that programs accept."""
+    is_one_access: bool = False
+    """Both make it in one statement, in the same round of any loop."""
 
 
 class Stray(NamedTuple):
@@ -93,8 +97,10 @@ class Trace:
     strays: list[Stray] = field(default_factory=list)
     unwritten: list[Touch] = field(default_factory=list)
     """Reads of shared memory that nothing wrote, whose value is used."""
-    written: set[str] = field(default_factory=set)
-    """The names of what it writes at all."""
+    written: dict[str, Origin] = field(default_factory=dict)
+    """What it writes at all, and where it first does."""
+    in_place: set[Term] = field(default_factory=set)
+    """The unknowns that decide which elements of a buffer that it writes are read by others."""
     splits: list[Split] = field(default_factory=list)
     grid_barriers: dict[Origin, list[Condition]] = field(default_factory=dict)
     """Those of a whole grid that may be reached, with the tests on the group's id above each."""
@@ -106,10 +112,13 @@ class Trace:
     bounds: list[Term] = field(default_factory=list)
     """The unknown bounds on the global id that were taken to let every thread pass."""
     uses_waves: bool = False
+    asks_width: bool = False
     shows_lockstep: bool = False
     wave_divisions: dict[int, Origin] = field(default_factory=dict)
     """For a wave's width, where the code first divides a thread's index by that constant."""
     half_ballot: Origin | None = None
+    gathered: dict[Origin, Point | None] = field(default_factory=dict)
+    """For each place where a wave combines data, a thread whose part reaches no result."""
     results: Mapping[tuple[str, float], tuple[float, Origin]] = field(default_factory=dict)
     """Fingerprints of what was stored, for runs at two widths to be compared."""
     hangs_on_width: bool = False

@@ -5,7 +5,8 @@ stencil that updates its grid in place, and a group's barrier used as if it held
 groups run in any order, and no barrier in a shader orders one against another.
 
 Two names count as one resource only where the host binds one object to both. Coherent buffers,
-atomics, and a parity that keeps readers and writers apart are silent. See
+atomics, and a parity that keeps readers and writers apart are silent. It is a note where a thread
+changes its own element only if its neighbours' values say so, as a relaxation does. See
 [Running a kernel](../machine.md).
 
 ## Bad
@@ -59,7 +60,7 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Claim]:
             related += (Label(conflict.past_barrier.place, "this does not order them"),)
         yield Claim(
             "cross-group-race",
-            "warning",
+            "note" if all(each.may_be_meant for each in conflicts) else "warning",
             read.origin.place,
             f"`{read.resource}` is read here while other threads of the dispatch write it",
             witness=races.witness(traced, read, write),

@@ -5,8 +5,8 @@ help: past 2³¹ or 2³² elements, threads go back to the buffer's start, or be
 small inputs pass.
 
 The rule needs a sign that such sizes are meant: the product is widened afterwards, it is narrowed
-from 64 bits, it is compared with a 64-bit length, or the known extents reach that far. A 32-bit
-global id that is compared with a `size_t` is no such sign.
+from 64 bits, it is compared with a 64-bit length, or the known extents reach that far. A length
+that the host holds in 32 bits, or keeps under a limit, is no such sign.
 
 ## Bad
 
@@ -39,7 +39,6 @@ Where something that the source does not show keeps the data under 2³¹ element
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from math import inf
 
@@ -55,7 +54,6 @@ from shaderlint.symbolic.sampling import Sampler
 from shaderlint.symbolic.terms import ANY_GROUP, UNTRACED, Term
 
 _ENDS = {"int": 2**31, "uint": 2**32}
-_WIDE_TYPE = re.compile("64|long")
 _ARITHMETIC = ("+", "-", "*", "<<", "cast", "named")
 
 
@@ -129,20 +127,15 @@ def _meant_to_be_wide(scene: Scene, access: Access) -> Claim | None:
         narrow = position.args[0] if is_widened else position
         if length.kind != "long" or narrow.kind not in _ENDS:
             continue
-        if narrow not in subterms(*access.indices) or not _is_free(scene.bind(length), ranges):
+        bound = scene.bind(length)
+        if narrow not in subterms(*access.indices) or not _is_free(bound, ranges):
             continue
-        # A `size_t` alone is a habit, and says nothing of the sizes that are meant.
-        is_meant = _is_declared_wide(length)
-        if any(_grows(scene, ranges, each, is_meant) for each in _products(narrow)):
+        is_wide = all(each.kind == "long" for each in unknowns(bound))
+        is_stepped = is_wide and any(each.role == "iteration" for each in unknowns(narrow))
+        if is_stepped or any(_grows(scene, ranges, each, is_wide) for each in _products(narrow)):
             witness = "It is compared with a 64-bit length, but wraps before it gets there."
             return _finding(scene, access, narrow, witness)
     return None
-
-
-def _is_declared_wide(length: Term) -> bool:
-    origin = next((each.origin for each in unknowns(length)), None)
-    declared = getattr(origin and origin.node, "type", None)
-    return bool(declared and _WIDE_TYPE.search(declared.name))
 
 
 def _products(term: Term) -> Iterator[Term]:

@@ -79,6 +79,7 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Claim]:
 def _finding(traced: Traced, read: Touch, given: str) -> Claim:
     name = read.resource
     declared = [each.place for each in traced.scene.kernel.behaviour.shared if each.name == name]
+    first = filter(None, [traced.trace.written.get(name)])
     text = f"{given}{races.thread_text(traced, read)} reads {races.element_text(read)}"
     return Claim(
         "uninitialized-shared",
@@ -91,6 +92,7 @@ def _finding(traced: Traced, read: Touch, given: str) -> Claim:
         else "Set every element that is used, and wait at a barrier, before this.",
         related=(
             *(Label(place, "it does not start as zero") for place in declared[:1]),
+            *(Label(each.place, "this does not set it") for each in first if each != read.origin),
             *call_labels(read.origin),
             traced.scene.size_label,
         ),

@@ -1,8 +1,9 @@
 """The kernel is right at one wave width, and wrong at another that its target has.
 
 NVIDIA's waves have 32 threads, and AMD's 32 or 64 as the driver sees fit. Code that divides a
-thread's index by 32 beside a wave intrinsic, or keeps only the low word of a ballot, gives other
-results on a wider wave. The rule runs the group at each width and compares what happens.
+thread's index by 32 beside a wave intrinsic, keeps only the low word of a ballot, or takes a wave's
+sum for the group's, gives other results at another width. The rule runs the group at each width and
+compares what happens.
 
 It is silent for CUDA, and where the shader or the host pins the width or checks it. See
 [Running a kernel](../machine.md).
@@ -65,6 +66,7 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Claim]:
             # A race at both widths is for the rules on races.
             own = replace(faulty, conflicts=[]) if sound.conflicts else faulty
             fault = _fault(traced, own) or (division and _other_result(sound, faulty, right))
+            fault = fault or _dropped(traced, sound, faulty)
             if fault and not (usage.kernel.pins_wave_size or context.knows_wave_size()):
                 origin, text = fault
                 at = division or origin
@@ -99,6 +101,14 @@ def _fault(traced: Traced, trace: Trace) -> tuple[Origin, str] | None:
         return touch.origin, f"{thread} {races.VERBS[touch.mode]} {element}, {why}"
     if trace.half_ballot:
         return trace.half_ballot, "the votes of lanes 32 and up are dropped"
+    return None
+
+
+def _dropped(traced: Traced, sound: Trace, faulty: Trace) -> tuple[Origin, str] | None:
+    for origin, thread in faulty.gathered.items():
+        if thread and sound.gathered.get(origin, thread) is None:
+            number = races.point_text(thread, traced.setup.size[1:] == (1, 1))
+            return origin, f"the value of thread {number} reaches no result"
     return None
 
 

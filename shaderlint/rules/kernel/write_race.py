@@ -6,7 +6,8 @@ counter that one thread clears may lose what others have already added.
 
 An index from data is silent, since it may be a permutation. The exception is a plain update at an
 index that is rounded from a position, or held to fewer elements than there are threads: that is a
-warning. Writes of one value are silent. See [Running a kernel](../machine.md).
+warning. Writes of one value are silent, and a tally beside a `printf` is a note.
+See [Running a kernel](../machine.md).
 
 ## Bad
 
@@ -67,9 +68,10 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Claim]:
             advice = "Use a barrier that orders buffers and images too."
             related += (Label(conflict.past_barrier.place, "this does not order them"),)
         is_proved = conflict.is_proved and not races.counts_on_lockstep(traced, conflict)
+        is_meant = all(each.may_be_meant for each in (conflict, *others))
         yield Claim(
             "write-race",
-            "error" if is_proved else "warning",
+            "error" if is_proved else "note" if is_meant else "warning",
             here.origin.place,
             message,
             witness=races.witness(traced, here, there),

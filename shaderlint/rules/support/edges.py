@@ -82,6 +82,23 @@ def last_group(traced: Traced) -> Setup | None:
     return None
 
 
+def at_one_extent(traced: Traced) -> Setup | None:
+    """A run whose counts come from one choice of the host's extents, for a kernel that works in
+    place at a distance which only they decide."""
+    scene, setup = traced.scene, traced.setup
+    if scene.run is None or scene.run.dispatch.has_unread_check or not setup.groups[1:]:
+        return None
+    free = [each for each in unknowns(*setup.counts) if each.role in ("input", "length")]
+    if traced.trace.gave_up or traced.trace.conflicts or traced.trace.in_place.isdisjoint(free):
+        return None
+    chosen = dict.fromkeys(free, 4 * max(setup.size))
+    x, y, z = counts_with(scene, setup, chosen) or [None] * 3
+    if not (x and y and z):
+        return None
+    groups = (0, 0, 0), (min(x - 1, 1), 0, 0), (0, min(y - 1, 1), 0), (x - 1, y - 1, z - 1)
+    return setup._replace(groups=tuple(dict.fromkeys(groups)), chosen=tuple(chosen.items()))
+
+
 def given_text(setup: Setup) -> str:
     named = [(term, value) for term, value in setup.chosen if term.op == "unknown"]
     given = " and ".join(f"{name_of(term)} = {value}" for term, value in named[:3])

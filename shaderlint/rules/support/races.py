@@ -9,6 +9,7 @@ from shaderlint.facts import Usage
 from shaderlint.findings import Assumption, Claim, Label
 from shaderlint.kernels.machine.trace import Conflict, Touch
 from shaderlint.rules.context import Context
+from shaderlint.rules.support.edges import at_one_extent, given_text
 from shaderlint.rules.support.origins import call_labels
 from shaderlint.rules.support.scenes import Point
 from shaderlint.rules.support.traces import Traced, at_trial_sizes, traces
@@ -33,6 +34,9 @@ def conflicts_for(
 ) -> Iterator[tuple[Traced, list[Conflict]]]:
     """Those with one cause together, the gravest first."""
     for traced in traces(usage, context):
+        if rule == "cross-group-race" and (setup := at_one_extent(traced)):
+            if not (trace := usage.trace(setup)).bounds:
+                traced = Traced(traced.scene, setup, {setup.wave: trace})
         causes: dict[object, list[Conflict]] = {}
         intervals: dict[int, str] = {}
         for each in traced.at_every_width(
@@ -56,8 +60,15 @@ def at_any_size(usage: Usage) -> Iterator[tuple[Traced, list[Conflict]]]:
     racing: set[str] = set()
     for position, traced in enumerate(at_trial_sizes(usage)):
         conflicts = [each for each in traced.trace.conflicts if each.memory == "shared"]
-        racing = {c.later.resource for c in conflicts if not position or c.later.resource in racing}
-        racing -= {c.later.resource for c in conflicts if c.earlier.mode == c.later.mode}
+        if not position and traced.trace.asks_width and not conflicts:
+            continue  # it is written for several waves
+        is_first = not position or (traced.trace.asks_width and not racing)
+        racing = {c.later.resource for c in conflicts if is_first or c.later.resource in racing}
+        racing -= {
+            c.later.resource
+            for c in conflicts
+            if c.is_one_access or c.earlier.mode == c.later.mode == "write"
+        }
         racing -= {each.touch.resource for each in traced.trace.strays}
         if not racing:
             return
@@ -113,6 +124,7 @@ def witness(traced: Traced, here: Touch, there: Touch) -> str:
 
 def sentence(traced: Traced, text: str) -> str:
     """With what was assumed of the inputs."""
+    text = given_text(traced.setup) + text
     names = list(dict.fromkeys(name_of(bound) for bound in traced.trace.bounds))
     if len(names) == 1 and _PLAIN_NAME.fullmatch(names[0]):
         text = f"where `{names[0]}` lets them through, {text}"

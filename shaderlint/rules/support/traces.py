@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from shaderlint import limits
-from shaderlint.facts import Behaviour, Usage, remembered
+from shaderlint.facts import Usage, remembered
 from shaderlint.kernels.machine.trace import Setup, Trace
 from shaderlint.rules.context import Context
 from shaderlint.rules.support.effects import ids_of, plain_writes
 from shaderlint.rules.support.scenes import MOST_THREADS, Point, Scene, scenes
+from shaderlint.symbolic.arithmetic import INTEGERS
 from shaderlint.symbolic.polynomial import polynomial
 from shaderlint.symbolic.rewrite import subterms, uncast
 from shaderlint.symbolic.terms import (
@@ -166,18 +167,18 @@ def _may_share(scene: Scene) -> bool:
     if len(set(aliased.values())) < len(aliased):
         return True
     needed = sum(LOCAL[axis] for axis in range(3) if scene.is_wide(axis))
-    return any(
-        not _is_own(behaviour, write.resource.name, needed) for write in plain_writes(behaviour)
-    )
+    return any(not _is_own(scene, write.resource.name, needed) for write in plain_writes(behaviour))
 
 
-def _is_own(behaviour: Behaviour, resource: str, needed: int) -> bool:
+def _is_own(scene: Scene, resource: str, needed: int) -> bool:
     """Whether all its accesses have one index, a sum of ids. That sum is `bad-flatten`'s.
 
     Stores at an index from each thread's data may be a permutation."""
-    accesses = [each for each in behaviour.accesses if each.resource.name == resource]
+    accesses = [each for each in scene.kernel.behaviour.accesses if each.resource.name == resource]
     if all(each.mode == "write" and any(map(_is_data, each.indices)) for each in accesses):
         return True
+    if all(each.resource.kind == "buffer" and _is_word(each.indices[0]) for each in accesses):
+        return not scene.run or not scene.run.lengths.get(resource, [ZERO])[0].value
     first, *others = {each.indices for each in accesses}
     sums = list(map(polynomial, first))
     atoms = [(atom, each) for each in sums for atom in each.atoms()]
@@ -194,3 +195,9 @@ def _is_data(index: Term) -> bool:
     if index.op in ("+", "*", "select"):
         return any(map(_is_data, index.args[-2:]))
     return index.op == "opaque" and str(index.data).endswith("]") and bool(index.ids & ANY_LOCAL)
+
+
+def _is_word(index: Term) -> bool:
+    """A whole loaded integer, which is neither rounded nor held to a few elements."""
+    load = uncast(index)
+    return load.op == "opaque" and load.kind in INTEGERS and _is_data(load)

@@ -106,7 +106,11 @@ def _unset(
 ) -> Iterator[Unset]:
     entry = entries_of(db, key.source)[key.position].name
     for name, is_resource in names.needed_by(db, key, launch.api):
-        place = names.place_of(db, key, name) if is_unset(key, name) else None
+        if is_resource and launch.api == "opengl":
+            is_missing = opengl.is_unbound(db, launch.call.path, key, name)
+        else:
+            is_missing = is_unset(key, name)
+        place = names.place_of(db, key, name) if is_missing else None
         if place and not any((name, place) in each.unset + each.alike for each in misnamed):
             yield Unset(name, place, is_resource, entry, (launch.call, *launch.via)[-1])
 

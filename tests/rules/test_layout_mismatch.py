@@ -587,6 +587,44 @@ FAULTY = {
             "pass.setBindGroup(0, pair[count % 2]);",
         ),
     ),
+    "webgpu, a list that stops short": (
+        "warning",
+        "reads wind past the end",
+        changed(WEBGPU, "0, 0, windX, 0, 1]", "0, 0]"),
+    ),
+    "webgpu, the length of a typed array": (
+        "warning",
+        "24 bytes",
+        changed(
+            WEBGPU,
+            "const motes =",
+            "const first = new Float32Array(count * 6); const motes =",
+            "count * 8 * 4",
+            "first.byteLength",
+            "new Float32Array(count * 8)",
+            "first",
+        ),
+    ),
+    "numpy, converted rows": (
+        "error",
+        "12 bytes",
+        changed(
+            NUMPY,
+            "array<Mote>",
+            "array<vec3f>",
+            "np.zeros(count, dtype=mote)",
+            "np.random.rand(count, 3).astype(np.float32)",
+        ),
+    ),
+    "godot, appended words": (
+        "error",
+        "8 bytes",
+        changed(
+            GODOT,
+            "[count, 0, 0, 0, 1.0, 0.5, 0.0, seconds])",
+            ")\n\tvalues.push_back(count)\n\tvalues.append(0.0)",
+        ),
+    ),
     "header": ("error", "wind is at byte 8", changed(HEADER, " float2 pad;", "")),
 }
 

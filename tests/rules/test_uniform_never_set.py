@@ -69,13 +69,22 @@ LOCATED = changed(
 )
 COUNT = 'shader.SetInt("_Count", oil.count);'
 GL_COUNT = 'glUniform1ui(glGetUniformLocation(burn.id, "count"), n);'
+BOUND = changed(
+    OPENGL,
+    "binding = 0",
+    "binding = 2",
+    GL_COUNT,
+    GL_COUNT + "const int point = 2; glBindBufferBase(GL_SHADER_STORAGE_BUFFER, point, oil);",
+)
 RIGHT = {
+    "a binding point": BOUND,
+    "a binding point of unknown number": changed(BOUND, "point = 2", "point = pick()"),
+    "bound in another file": changed(BOUND, "point = 2", "point = 1")
+    | {"more.cpp": "void f(GLuint b) { glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, b); }"},
     "unity": UNITY,
     "opengl": OPENGL,
     "located": LOCATED,
     "unreal": UNREAL,
-    "a call left over": changed(UNITY, COUNT, COUNT + 'shader.SetFloat("_Old", 1);'),
-    "both spellings": changed(UNITY, COUNT, COUNT + 'shader.SetInt("_Counts", 1);'),
     "a loop over kernels": changed(
         UNITY,
         'shader.SetBuffer(0, "_Oil", oil);',
@@ -94,17 +103,21 @@ RIGHT = {
         "uint _Count;",
         "uint _Count;\n#if OLD\nuint _count;\n#endif",
     ),
-    "left over beside an image": changed(
+    "a float for a flag": changed(UNITY, "float _Rate", "uint _Rate", "_Rate *", "(_Rate > 0u) *"),
+    "a default": changed(OPENGL, GL_COUNT, "", "uint count;", "uint count = 640u;"),
+    "set elsewhere": changed(OPENGL, GL_COUNT, "") | {"more.cpp": 'void f() { put("count", 1); }'},
+    "handed on": changed(OPENGL, GL_COUNT, "applySettings(burn);"),
+}
+LEFT_OVER = {
+    "unity": changed(UNITY, COUNT, COUNT + 'shader.SetFloat("_Old", 1);'),
+    "both spellings": changed(UNITY, COUNT, COUNT + 'shader.SetInt("_Counts", 1);'),
+    "beside an image": changed(
         OPENGL,
         "uniform float rate;",
         "layout(r32f, binding = 0) uniform image2D heat;",
         "-= rate",
         "-= imageLoad(heat, ivec2(0)).x",
     ),
-    "a float for a flag": changed(UNITY, "float _Rate", "uint _Rate", "_Rate *", "(_Rate > 0u) *"),
-    "a default": changed(OPENGL, GL_COUNT, "", "uint count;", "uint count = 640u;"),
-    "set elsewhere": changed(OPENGL, GL_COUNT, "") | {"more.cpp": 'void f() { put("count", 1); }'},
-    "handed on": changed(OPENGL, GL_COUNT, "applySettings(burn);"),
 }
 FAULTY = {
     "case": ("no uniform named _count", changed(UNITY, '"_Count"', '"_count"')),
@@ -144,6 +157,22 @@ FAULTY = {
         ),
     ),
     "opengl, guard": ("reads count", changed(OPENGL, GL_COUNT, "")),
+    "opengl, binding point": ("uses oil", changed(BOUND, "point = 2", "point = 1")),
+    "opengl, nothing set at all": (
+        "reads count",
+        {
+            "oil.comp": OPENGL["oil.comp"],
+            "oil.cpp": 'void f() { glUseProgram(link("oil.comp")); glDispatchCompute(9, 1, 1); }',
+        },
+    ),
+    "opengl, a kept location": (
+        "glUniform1i cannot set count",
+        changed(
+            OPENGL,
+            GL_COUNT,
+            'GLint at = glGetUniformLocation(burn.id, "count"); glUniform1i(at, n);',
+        ),
+    ),
     "opengl, signed": ("glUniform1i cannot set count", changed(OPENGL, "1ui", "1i")),
     "opengl, location": ("no uniform at location 2", changed(LOCATED, "1ui(3", "1ui(2")),
     "opengl, located type": ("glUniform1f cannot set count", changed(LOCATED, "1ui", "1f")),
@@ -168,9 +197,10 @@ def test_one_fault_gives_one_warning(project, case):
     assert found.level == "warning" and words in found.message
 
 
-def test_a_call_that_is_left_over_is_a_note_for_those_who_ask(project):
-    (found,) = unset(project, RIGHT["a call left over"], select=["uniform-never-set"])
-    assert found.level == "note" and "_Old" in found.message
+@pytest.mark.parametrize("case", LEFT_OVER)
+def test_a_call_that_is_left_over_suggests_no_other_name(project, case):
+    (found,) = unset(project, LEFT_OVER[case])
+    assert found.level == "warning" and "remove the call" in found.help.lower()
 
 
 @pytest.mark.parametrize(

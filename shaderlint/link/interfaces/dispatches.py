@@ -152,19 +152,23 @@ class _Reader:
                 yield content._replace(layouts=inner, is_repeated=True)
                 return
             content, first = content._replace(layouts=inner), first.element  # a pointer to one
-        size = upload.bytes or (None if given(call, "bytes") else first.size)
+        must_fill = self._site.api == "godot" and block.storage == "push"
+        size = upload.bytes or (None if given(call, "bytes") and not must_fill else first.size)
         end = upload.offset + (size or 0)
         is_whole = (
             is_all and size is not None and size <= max(each.size for each in content.layouts)
         )
-        if is_whole and end < layout.size and block.storage != "buffer":
-            later = [each.offset for each in layout.fields if each.offset > end][:1]
+        later = [each.offset for each in layout.fields if each.offset >= end][:2]
+        if is_whole and end < layout.size and block.storage != "buffer" and not must_fill:
             rest = dict.fromkeys((end, *later, layout.size - 1))
             is_whole = not any(uploads_to(self._ev, self._site, block, at) for at in rest)
             is_whole &= not self._pushes_past(end)
-        must_fill = self._site.api == "godot" and block.storage == "push"
         is_whole &= block.storage != "buffer"
-        yield content._replace(size=size, is_whole=is_whole, must_fill=must_fill)
+        # WebGPU zeroes a buffer, so a part that is left out may be meant to stay so.
+        is_short = self._site.api == "webgpu" and is_whole and bool(later)
+        yield content._replace(
+            size=size, is_whole=is_whole, must_fill=must_fill, is_inferred=is_short
+        )
 
 
 def _through_pointer(ev: Engine, mapping: Upload) -> Upload:

@@ -256,7 +256,9 @@ def needed_by(db: Database, key: EntryKey, api: str) -> Iterator[tuple[str, bool
             continue
         if each.kind == "value" or (each.kind == "constants" and api == "unity"):
             yield from ((name, False) for name in each.variables if name in deciding)
-        elif api != "opengl" and each.kind in ("buffer", "texture"):
+        elif api == "opengl":
+            yield from ((name, True) for name in each.variables[:1])
+        elif each.kind in ("buffer", "texture"):
             if each.name in accessed or each.type_name.startswith("Texture"):
                 yield each.name, True
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from shaderlint.evaluator.frames import Expr, Frame
 from shaderlint.flow.engine import Engine
@@ -15,6 +16,7 @@ from shaderlint.kernels.inputs import inputs_of
 from shaderlint.kernels.kernels import EntryKey
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.languages.layouts import Array, Shape, Struct, Vector
+from shaderlint.limits import MAX_FILES_FOR_CHANGES
 from shaderlint.link.interfaces.facts import Setter
 from shaderlint.link.interfaces.names import code_of, function_of, is_quoted, may_name
 from shaderlint.link.linker import Linker
@@ -35,6 +37,17 @@ _CHOOSING = ("glUseProgram", "UseProgram", "glGetUniformLocation", "use", "Use",
 _LOCATING = ("glGetUniformLocation", "GetUniformLocation", "glGetProgramResourceLocation")
 _LONGEST_HELPER, _DEEPEST_HELPER = 24, 2
 _REFLECTING = ("glGetActiveUniform", "GetActiveUniform", "glGetProgramResourceName")
+_BUFFER_BINDING = ("glBindBufferBase", "glBindBufferRange", "BindBufferBase", "BindBufferRange")
+_BINDING = {
+    "buffer": _BUFFER_BINDING,
+    "uniform": _BUFFER_BINDING,
+    "image": ("glBindImageTexture", "BindImageTexture"),
+}
+_BINDING_OTHERWISE = (
+    *("glBindBuffersBase", "glBindBuffersRange", "glBindImageTextures", "glBindImageTextureEXT"),
+    *("glShaderStorageBlockBinding", "ShaderStorageBlockBinding", "rlBindShaderBuffer"),
+    *("glUniformBlockBinding", "UniformBlockBinding", "rlBindImageTexture"),
+)
 _BY_LOCATION = tuple(
     f"gl{program}Uniform{width}{kind}{many}"
     for program in ("", "Program")
@@ -93,6 +106,8 @@ def _of_call(linker: Linker, call: Modelled) -> Iterator[Setter]:
     carries = Vector(*_KINDS[match[2]], int(match[1])) if match[2] else "value"
     texts = linker.making.texts
     names = texts.as_text(location)
+    if any(each.text == GAP for each in names) and not isinstance(location.node, ir.Call):
+        names = texts.of(location)  # a location that was asked for earlier, and kept
     if any(each.text == GAP for each in names) and location.frame.call:
         # A helper that keeps locations in a table still asks for each by its name.
         asked = list(_names_asked(linker.making.ev, location.frame, 0))
@@ -166,8 +181,10 @@ def by_name(db: Database, setter: Setter) -> Setter:
 
 
 def is_unset(db: Database, setters: Sequence[Setter], key: EntryKey, name: str) -> bool:
-    if not setters or any(may_name(each.name, name) for each in setters):
+    if any(may_name(each.name, name) for each in setters):
         return False
+    if not setters:
+        return not _hosts_with(db, _LOCATING + _BY_LOCATION) and not _is_spelt(db, name, ())
     if _location_of(db, key, name) is not None:
         read = {each.call.path for each in setters}
         is_by_number = any(each.is_location and not each.reaches_others for each in setters)
@@ -175,13 +192,54 @@ def is_unset(db: Database, setters: Sequence[Setter], key: EntryKey, name: str) 
             return False
     elif any(each.is_location for each in setters):
         return False
-    if _hosts_with(db, _REFLECTING):
-        return False
+    places = [each.place.path for each in setters]
+    return not _hosts_with(db, _REFLECTING) and not _is_spelt(db, name, places)
+
+
+def _is_spelt(db: Database, name: str, near: Sequence[str]) -> bool:
+    """Whether a host has it in quotes, or a start of it that more is added to."""
     starts = "|".join(re.escape(name[:end]) for end in range(1, min(len(name), 64)))
     spelt = re.compile(rf"""["']{name}["'.\[]|["'](?:{starts or name})(?:["']\s*(?:\+|<<)|[%{{])""")
-    hosts = {*_hosts_with(db, _LOCATING), *(each.place.path for each in setters)}
+    hosts = {*_hosts_with(db, _LOCATING), *near}
     hosts.update(path for path in files_with(db, name) if _is_host(db, path))
-    return not any(spelt.search(code_of(db, path)) for path in hosts)
+    return any(spelt.search(code_of(db, path)) for path in hosts)
+
+
+def is_unbound(db: Database, path: str, key: EntryKey, name: str) -> bool:
+    """Whether no call in the project binds a resource's point, though this file binds others."""
+    declared = declaration_of(db, key, name)
+    words = _BINDING.get(declared.storage) if declared else None
+    if declared is None or not declared.binding or words is None:
+        return False
+    if path not in _hosts_with(db, words) or _hosts_with(db, _BINDING_OTHERWISE):
+        return False
+    if declared.storage == "image" and _is_spelt(db, name, ()):
+        return False  # its unit is a uniform, which may be set
+    points = _points_bound(db, words)
+    return points is not None and declared.binding not in points
+
+
+@query
+def _points_bound(db: Database, words: tuple[str, ...]) -> frozenset[int] | None:
+    """None unless each is known."""
+    points, paths = set(), _hosts_with(db, words)
+    if len(paths) > MAX_FILES_FOR_CHANGES:
+        return None
+    with Engine(db) as ev:
+        for path, word in product(paths, words):
+            calls = {
+                each.place: ev.models.of(each)
+                for each in ev.references.calls_in(path, word)
+                if isinstance(each.node, ir.Call) and name_of(each) == word
+            }
+            if len(calls) < len(re.findall(rf"\b{word}\b", code_of(db, path))):
+                return None  # in a macro, or in a branch for another build
+            for call in calls.values():
+                index = call and (call.expr("index") or call.expr("unit"))
+                if (point := ev.known(index).integer if index else None) is None:
+                    return None
+                points.add(point)
+    return frozenset(points)
 
 
 def _is_host(db: Database, path: str) -> bool:

@@ -21,8 +21,10 @@ _WORD = 4
 _KINDS = {"f": "float", "i": "int", "I": "uint"}
 _PACKED = {"PackedColorArray": 4, **{f"PackedVector{n}Array": n for n in (2, 3, 4)}}
 _NUMPY_MAKERS = ("zeros", "empty", "ones")
+_NUMPY_SHAPERS = ("reshape", "random", "uniform", "normal", "standard_normal")
 _NUMPY_CODES = {"f4": "float", "i4": "int", "u4": "uint"}
 _FORMAT = re.compile(r"[<=@]?(?: ?\d{0,3}[fiI]){1,256}")
+_APPENDING = ("push_back", "append")
 _SENDING = ("writeBuffer", "write_buffer", "buffer_update", "compute_list_set_push_constant")
 
 
@@ -31,7 +33,7 @@ def shape_sent(ev: Engine, data: Expr) -> tuple[Shape, bool] | None:
     data = unwrapped(ev, data)
     if element := _element(ev, data):
         return Array(element, None), False
-    if listed := _listed(ev, data):
+    if listed := _appended(ev, data) or _listed(ev, data):
         return Struct("", tuple(listed)), True
     filled = _with_gaps(list(_filled(ev, data)))
     return (Struct("", tuple(filled)), False) if filled else None
@@ -50,7 +52,11 @@ def _element(ev: Engine, data: Expr) -> Shape | None:
         made = _maker(ev, data)
     if packed := _PACKED.get(ev.types.of(data).name) or _PACKED.get(name_of(made)):
         return Vector("float", _WORD, packed)
-    if name_of(made) not in _NUMPY_MAKERS or made.frame.unit.language != "python":
+    if made.frame.unit.language != "python":
+        return None
+    if name_of(made) == "astype" and (rows := receiver_of(made)) and operands_of(made):
+        return _row(ev, _sides_of(_maker(ev, rows)), operands_of(made)[0])
+    if name_of(made) not in _NUMPY_MAKERS:
         return None
     sides, *rest = operands_of(made) or [made]
     dtype = _maker(ev, rest[0]) if len(rest) == 1 else made
@@ -60,8 +66,18 @@ def _element(ev: Engine, data: Expr) -> Shape | None:
         members = [_numpy_field(ev, *operands_of(each)) for each in fields if operands_of(each)[1:]]
         struct = Struct("dtype", tuple(filter(None, members)), place=dtype.place)
         return struct if len(struct.members) == len(fields) else None
-    width = ev.known(_items(sides)[1]).integer if len(_items(sides)) == 2 else None
-    kind = _numpy_kind(dtype)
+    return _row(ev, _items(sides), dtype)
+
+
+def _sides_of(made: Expr) -> list[Expr]:
+    """Of an array that NumPy makes or reshapes, where they come last among the arguments."""
+    name, given = name_of(made), operands_of(made)
+    listed = _items(given[-1]) if given and name in _NUMPY_SHAPERS + _NUMPY_MAKERS else []
+    return listed or (given if name in ("rand", "randn", "reshape") else [])
+
+
+def _row(ev: Engine, sides: Sequence[Expr], dtype: Expr) -> Vector | None:
+    width, kind = ev.known(sides[1]).integer if len(sides) == 2 else None, _numpy_kind(dtype)
     return Vector(kind, _WORD, width) if kind and width and 1 < width <= 4 else None
 
 
@@ -118,6 +134,28 @@ def _listed(ev: Engine, data: Expr) -> list[Member]:
     if not (call and isinstance(whole, Array) and isinstance(whole.element, Vector)):
         return []
     return [_member(each, whole.element.kind) for each in _items(call.expr(call.row.returns))]
+
+
+def _appended(ev: Engine, data: Expr) -> list[Member]:
+    """One of Godot's arrays that starts empty, and grows by a word in each statement."""
+    local = (
+        ev.names.local(data.point, data.text) if data.frame.unit.language == "gdscript" else None
+    )
+    declarator = local.declarator if local else None
+    if local is None or declarator is None or declarator.value is None:
+        return []
+    made = Expr(declarator.value, local.step, local.frame)
+    kind = element_kind(name_of(made)) or element_kind(ev.types.of(data).name)
+    steps = local.frame.flow.holding(data.text)
+    calls = [
+        Point(s, local.frame).expr for s in steps if local.step.number < s.number < data.step.number
+    ]
+    is_plain = all(
+        each.step.parent is local.step.parent and name_of(each) in _APPENDING for each in calls
+    )
+    if kind is None or not is_plain or not made.text.endswith(("()", "[]")):
+        return []
+    return [_member(item, kind) for each in calls for item in operands_of(each)]
 
 
 def _packed(arguments: Sequence[Expr]) -> list[Member]:

@@ -76,8 +76,18 @@ class Sizes:
         if types and types[0].fields:
             yield Content(factor.place, types, is_measured=True, is_inferred=True)
 
+    def _words_in(self, size: Expr) -> Expr | None:
+        """The `n` in `new Float32Array(n).byteLength`."""
+        if not isinstance(size.node, ir.Member) or size.node.name != "byteLength":
+            return None
+        makers = self._ev.objects.makers(size.at(size.node.base))
+        made = self._ev.models.of(makers[0]) if len(makers) == 1 else None
+        return made.expr("length") if made and "element" in made.row.make else None
+
     def _per_element(self, size: Expr, element: Layout, is_filled: bool) -> Iterator[Content]:
-        ev, factors = self._ev, self._data.factors(size)
+        ev, factors, unit = self._ev, self._data.factors(size), 1
+        if length := self._words_in(factors[0]) if len(factors) == 1 else None:
+            size, factors, unit = length, self._data.factors(length), _WORD
         measured = [(each, types) for each in factors if (types := self._data.measured(each))]
         if len(factors) > 1 and len(measured) == 1 and not is_scalar(measured[0][1][0]):
             factor, types = measured[0]
@@ -93,7 +103,7 @@ class Sizes:
         counted = {bare(part) for part in subterms(*self._counts) if part.op == "named"}
         values = [ev.known(each) for each in factors]
         rest = [v.integer or 0 for v in values if v.op != "named" or bare(v) not in counted]
-        stride = prod(rest) if len(rest) == len(values) - 1 else 0
+        stride = unit * prod(rest) if len(rest) == len(values) - 1 else 0
         is_triple = isinstance(element.shape, Vector) and stride == element.size
         if _WORD < stride <= _LARGEST_ELEMENT and (is_filled or is_triple):
             yield Content(size.place, (), stride, is_repeated=True, is_inferred=True)

@@ -57,6 +57,8 @@ def uploads_to(ev: Engine, site: Site, block: Declaration, at: int | None = None
 def _upload(ev: Engine, call: Modelled, data: Expr, start: int | None = 0) -> Upload:
     to, size = given(call, "to"), given(call, "bytes")
     offset = integer(ev, to) if to else 0
+    if size is None and data.frame.unit.language == "javascript" and call.expr("count") is None:
+        size = Ref(data, ("byteLength",))
     return Upload(
         call,
         None if isinstance(data.node, BuiltIn) else pointee(data),

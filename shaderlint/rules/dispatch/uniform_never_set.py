@@ -3,9 +3,9 @@
 A name or a location is only text or a number, so a rename on one side compiles. The API ignores
 the call, and the kernel reads zero. The rule is for Unity, OpenGL and Unreal, and reports:
 
-- The host sets a name or a location that the shader does not declare. It is a warning where the
-  shader uses a uniform of that type which nothing sets, or one whose name differs only in case, in
-  underscores or by a letter. Otherwise the call is only left over, and is an opt-in note.
+- The host sets a name or a location that the shader does not declare. The finding suggests a
+  uniform of that type which nothing sets, or one whose name differs only in case, in underscores or
+  by a letter.
 - The call is of the wrong type, such as `glUniform1i` for a `uint`.
 - The kernel uses a buffer or a texture that nothing binds for it, or its guard or its index reads
   a value that nothing sets.
@@ -90,9 +90,7 @@ def of_name(found: Misnamed) -> Claim:
     lacks = f"no uniform at location {name}" if is_location else f"no uniform named {name}"
     if meant is None:
         help = "remove the call, or declare the uniform"
-        return Claim(
-            RULE, "note", setter.place, f"{shader} has {lacks}", "", help, called, None, True
-        )
+        return Claim(RULE, "warning", setter.place, f"{shader} has {lacks}", "", help, called)
     other, place = meant
     is_unset = meant in found.unset
     is_plain = setter.is_written_out and (len(found.unset) == 1 or _likeness(name, other) > _ALIKE)

@@ -104,7 +104,10 @@ def _of_whole(ev: Evaluator, expr: Expr, node: ir.Binary, path: Path) -> Term | 
         return ev.unfollowed(expr, path)
     if not (record := of.record):
         return None
-    is_compound = node.operator + "=" in expr.step.code.texts[node.left.last + 1 :][:1]
+    texts = expr.step.code.texts
+    if node.operator * 2 in (texts[node.first], texts[node.last]):  # `++` or `--`
+        return ev.unfollowed(expr, path)
+    is_compound = node.operator + "=" in texts[node.left.last + 1 :][:1]
     name = _METHODS.get(record.unit.language, {}).get(node.operator, "operator" + node.operator)
     method = ir.Member(*span, node.left, name + "=" * is_compound)
     call = expr.at(ir.Call(*span, method, (node.right,)))

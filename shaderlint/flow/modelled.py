@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from shaderlint.evaluator.flow import Flow
 from shaderlint.evaluator.frames import Expr
 from shaderlint.evaluator.types import UNKNOWN
+from shaderlint.flow.effects import called_in
 from shaderlint.models.catalog import catalog_for
+from shaderlint.models.loading import DISPATCH_OPCODE, QUEUES
 from shaderlint.models.rows import BRACKETS, BUILT_INS, CHEVRONS, OPERATORS, REST, THIS, Row, parsed
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
@@ -160,6 +163,13 @@ def _bound(row: Row, shape: Shape, call: ir.Node) -> dict[str, ir.Node] | None:
     return given
 
 
+def _only_records(flow: Flow) -> bool:
+    """Whether a body writes an opcode for a dispatch, and neither makes one nor queues a job."""
+    called = {each.name for step in flow.codes for each in called_in(step)}
+    is_followed = any("dispatch" in name.lower() or QUEUES.match(name) for name in called)
+    return not is_followed and any(map(DISPATCH_OPCODE.fullmatch, flow.words))
+
+
 class Models:
     """Finds a call's row. The project's own function is never taken for a library's."""
 
@@ -189,6 +199,21 @@ class Models:
             if (given := _bound(row, shape, call.node)) is not None
             if self._is_allowed(modelled := Modelled(row, call, given))
         ]
+        usual = next((each for each in fitting if each.row.is_convention), None)
+        fitting = [each for each in fitting if not each.row.is_convention]
+        return self._among(fitting, call, shape) or (usual and self._by_convention(usual))
+
+    def _by_convention(self, modelled: Modelled) -> Modelled | None:
+        """For a layer that is not in the tree, or that turns its calls into a stream of bytes."""
+        ev, call = self._ev, modelled.call
+        modelled.is_by_words = True
+        if frame := ev.calls.enter(call):
+            return modelled if _only_records(frame.flow) else None
+        launching = tuple(n for row in self.catalog.rows if row.launch for n in row.names)
+        is_own = ev.calls.candidates(call) or ev.is_defined_with(name_of(call), launching)
+        return None if is_own else modelled
+
+    def _among(self, fitting: list[Modelled], call: Expr, shape: Shape) -> Modelled | None:
         if not fitting or not shape.name.isidentifier():
             return next(iter(fitting), None)
         if trusted := next((each for each in fitting if self._is_trusted(each, shape)), None):

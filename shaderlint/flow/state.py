@@ -9,8 +9,8 @@ from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.flow import Flow
 from shaderlint.evaluator.frames import OBJECT, Expr, Path, Point, Stored
 from shaderlint.flow.effects import Effect, called_in
-from shaderlint.flow.modelled import Modelled, name_of
-from shaderlint.models.loading import BINDER_NAME
+from shaderlint.flow.modelled import Modelled, name_of, receiver_of
+from shaderlint.models.loading import BINDER_NAME, BINDS_ITSELF, SHADER_OBJECT
 from shaderlint.symbolic.terms import TRUE, Term
 from shaderlint.syntax import ir
 
@@ -63,7 +63,7 @@ class State:
             for called in called_in(point.step)
             if sets(slot.name, slot.api, called.name)
             or (slot.name in PIPELINE_SLOTS and BINDER_NAME.fullmatch(called.name))
-            or (called.on_other and _uses_program(slot, called.name))
+            or (called.on_other and _may_bind_itself(slot, called.name))
             or effect.may_follow(called, point.frame)
         }
 
@@ -94,8 +94,16 @@ class State:
             return passed if ev.reaching.writes_in(frame, slot, path) else None
         # A virtual call, or one whose receiver's type is not known, of a name that sets it.
         is_named = ev.is_defined_with(name_of(call), self.words(slot))
-        is_named = is_named or _uses_program(slot, name_of(call))
+        is_named = is_named or self._binds_itself(call, slot)
         return passed if is_named and name_of(call) not in _TOO_COMMON else None
+
+    def _binds_itself(self, call: Expr, slot: Slot) -> bool:
+        """Whether it is the bind of a library's shader class, which is not in the tree."""
+        name, receiver = name_of(call), receiver_of(call)
+        if receiver is None or not _may_bind_itself(slot, name):
+            return False
+        names = self._ev.types.of(receiver).object.name, getattr(receiver.node, "name", "")
+        return name not in BINDS_ITSELF or any(map(SHADER_OBJECT.match, names))
 
     def words(self, slot: Slot, common: bool = False) -> tuple[str, ...]:
         """The names of the API's calls that set a slot."""
@@ -122,9 +130,9 @@ class State:
         )
 
 
-def _uses_program(slot: Slot, method: str) -> bool:
-    """What nearly every OpenGL library calls its bind, where that library is not in the tree."""
-    return slot.name in PIPELINE_SLOTS and slot.api == "opengl" and method in ("use", "Use")
+def _may_bind_itself(slot: Slot, method: str) -> bool:
+    is_use = slot.api in ("opengl", "custom") and method in ("use", "Use")
+    return slot.name in PIPELINE_SLOTS and (is_use or method in BINDS_ITSELF)
 
 
 def _true() -> Term:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shaderlint.evaluator.frames import Expr
 from shaderlint.evaluator.numbers import or_default
 from shaderlint.evaluator.types import UNKNOWN, numeric
@@ -10,11 +12,13 @@ from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import operands_of
 from shaderlint.link.sites import Site
 from shaderlint.symbolic.branches import alternatives
-from shaderlint.symbolic.rewrite import bare
+from shaderlint.symbolic.rewrite import bare, subterms
 from shaderlint.symbolic.terms import ONE, Origin, Term
 from shaderlint.syntax import ir
 
 _DIM3 = numeric("dim3") or UNKNOWN
+_LEAST_DIVISOR = {"/": 8, "//": 8, ">>": 3}
+"""A smaller one may well give a half or a quarter of the resolution."""
 
 
 def counts_of(ev: Engine, site: Site) -> Triple:
@@ -22,6 +26,18 @@ def counts_of(ev: Engine, site: Site) -> Triple:
         return _triple(ev, site, site.launch.groups, site.launch.is_packed)
     x, y, z = (ev.lost((site.call, axis), "a count that the GPU supplies") for axis in range(3))
     return x, y, z
+
+
+def may_be_threads(site: Site, counts: Sequence[Term]) -> bool:
+    """A layer that is not read may take threads, unless its caller divides as if by a group."""
+    if not site.modelled.row.is_convention or all(each.value == 1 for each in counts):
+        return False
+    parts = (part for count in counts for part in subterms(count))
+    return not any(
+        part.op in _LEAST_DIVISOR
+        and (part.args[1].value is None or part.args[1].value >= _LEAST_DIVISOR[part.op])
+        for part in parts
+    )
 
 
 def size_of(ev: Engine, site: Site) -> Triple | None:
@@ -45,7 +61,8 @@ def _is_left_out(ev: Engine, given: Expr) -> bool:
 def _triple(ev: Engine, site: Site, texts: tuple[str, ...], is_packed: bool) -> Triple:
     given = [site.modelled.expr(text) for text in texts]
     if is_packed and given[0] is not None:
-        terms = _unpacked(ev, given[0], site.api in ("cuda", "hip"))
+        is_dim3 = site.api in ("cuda", "hip") or site.modelled.row.is_convention
+        terms = _unpacked(ev, given[0], is_dim3)
     else:
         terms = [
             ONE if not g or _is_left_out(ev, g) else or_default(ev.value(g), ONE) for g in given

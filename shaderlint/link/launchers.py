@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from shaderlint.languages.shaders import shader_roots
 from shaderlint.models.catalog import catalog_for, is_api_source
 from shaderlint.models.rows import CHEVRONS, Row
 from shaderlint.queries import Database, query
@@ -21,6 +22,8 @@ _MANY_FILES = 12
 
 def _may_hold(db: Database, row: Row, name: str) -> Iterator[str]:
     """Where a name is a common one, its API must show in the file or in the one beside it."""
+    if row.is_convention and not shader_roots(db):
+        return
     paths, shown = files_with(db, name), None
     if row.receiver and len(paths) > _MANY_FILES and not name[0].isupper():
         words = (*row.evidence, *re.findall(r"[A-Z]\w{9,}|^[a-z]+(?=\||$)", row.receiver))

@@ -70,6 +70,8 @@ def roots_named(db: Database, text: str, user: str) -> tuple[str, ...]:
         taken = set(map(folder_of, exact))
         twins = [r for r in twins if r.endswith(loading.SOURCE_ENDINGS)]
         roots = [*exact, *(root for root in twins if folder_of(root) not in taken)]
+    if not roots and source != name:
+        roots = _roots_called(db, _squeezed(loading.STAGE_AFFIX.sub("", source)))
     if not roots and name in loading.DEFAULT_OUTPUTS:
         roots = [root for root in shader_roots(db) if root.lower().endswith(f".{stem}")]
     written = [folder.rpartition(GAP)[2] for folder in folders]

@@ -112,7 +112,13 @@ class _Reader:
         if function:
             return Outcome(None, function, chooses)
         ev.effort.steps = 0
-        linking = self._linker.settled(linking, site, [ev.closed(term) for term in terms])
+        closed = [ev.closed(term) for term in terms]
+        linking = self._linker.settled(linking, site, closed)
+        if numbers.may_be_threads(site, closed):
+            if not linking.links:
+                return Outcome()
+            x, y, z = (ev.lost((site.call, n), "a count that may be of threads") for n in range(3))
+            counts = x, y, z
         launch = self._launch(site, [*calls], route, linking, counts, size)
         is_unsure = not linking.missing and (
             not linking.links or any(k.guess and not k.is_variant for k in linking.links)

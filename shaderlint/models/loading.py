@@ -10,6 +10,8 @@ COMPILED_ENDINGS = (
     *(".spv", ".spirv", ".sprv", ".cso", ".dxil", ".dxbc", ".fxo", ".cob", ".msl"),
     *(".bin", ".h", ".inc", ".inl"),
 )
+STAGE_AFFIX = re.compile(r"^cs[_-]|[_-](cs|comp|compute)$")
+"""What a build adds to a source's stem, as in `Blur_cs.cso`."""
 DEFAULT_OUTPUTS = ("comp.spv", "mesh.spv", "task.spv")
 """What glslangValidator calls its output for a source with that ending, unless it is told."""
 SOURCE_ENDINGS = (".slang", ".hlsl", ".glsl", ".wgsl")
@@ -49,6 +51,13 @@ BINDER_NAME = re.compile(
     r"(shader|pipeline|pipeline_?(state|layout)|pso|program|kernel|(?<=compute)state)"
 )
 """A call that may choose the shader, where its bind is put off or is not in the tree."""
+DISPATCH_OPCODE = re.compile(r"(?i)(\w+_|[ek]|cmd|op)?dispatch(_?compute)?(_?(cmd|command))?")
+QUEUES = re.compile(r"(push|emplace)(_back)?$|Add$|Enqueue$")
+BINDS_ITSELF = words("bind Bind activate Activate enable Enable")
+"""What a library's shader class calls its bind, as its textures and buffers do theirs."""
+SHADER_OBJECT = re.compile(
+    r"(?i)(?!.*(buffer|texture|image|layout|uniform)).*(shader|prog|compute|kernel|pipeline|pso)"
+)
 FLUSH_NAME = re.compile(r"(?i)_?(flush|commit|apply|validate|pre(pare)?_?(for_?)?(dispatch|draw))")
 HANDLE_NAME = re.compile(r"(?i)handle|pipe|prog|shader|pso|kernel|module|\bid\b|cs\b")
 """Outside OpenGL, a number is only followed as a pipeline if it is called one."""

@@ -92,6 +92,8 @@ class Row(NamedTuple):
     """From the project's configuration, and so trusted even where the function has a body."""
     library: tuple[str, ...] = ()
     """It holds only in a project with one of these words, and even beside the library's source."""
+    is_convention: bool = False
+    """It says what most layers mean by a name, and holds only where no body says more."""
 
     def start_of(self, field: object) -> int | None:
         """The number that a struct's field holds until it is set."""
@@ -164,6 +166,7 @@ class _Reader:
             self._expressions("calls", take("calls", [])),
             self._is_own,
             tuple(self._string("library", take("library", "")).split()),
+            not self._is_own and take("convention", False),
         )
         if self._left:
             raise RowError(f"unknown key `{min(self._left)}`")

@@ -144,7 +144,9 @@ class HostEvaluator(Evaluator):
         self, key: Hashable, name: str, path: Path, is_free: bool, kind: Kind = "unknown"
     ) -> Term:
         """A part of a value that no code in sight gives. It is free only with evidence."""
-        at = max((at for at, part in enumerate(path) if isinstance(part, Field)), default=None)
+        fields = [at for at, part in enumerate(path) if isinstance(part, Field)]
+        # A handle's wrapper is one class for all, and the field that holds it tells them apart.
+        at = min(fields[-2 if wants_object(path) else -1 :], default=None)
         if at is not None and isinstance(field := path[at], Field):
             instance = AnyInstance(
                 field.variable, path[at + 1 :], (key, path), label_of(name, path), is_free
@@ -262,6 +264,8 @@ class HostEvaluator(Evaluator):
         record = self.types.of(callee.at(node.base)).record if type(node) is ir.Member else None
         if record and isinstance(node, ir.Member):
             variable, root = self.names.field(record, node.name, callee.frame), node
+        elif type(node) is ir.Member and (exported := self.qualified(callee)):
+            variable, root = exported, node
         else:
             variable = self.names.variable(callee.at(root))
         declaration = self.declaration(variable)
@@ -286,6 +290,8 @@ class HostEvaluator(Evaluator):
             # A loader's pointer to the API's own function, unless it is a lambda of that name.
             local = self.names.local(callee.point, node.name)
             return bool(local and local.step.code.functions and not local.is_parameter)
+        if callee.frame.dialect.script and type(node) is ir.Member and self.qualified(callee):
+            return True
         variable = self.names.variable(callee.at(root))
         if isinstance(variable, Stored) and variable.found is None and variable.owner is None:
             return False

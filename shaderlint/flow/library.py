@@ -137,7 +137,8 @@ class Library:
                 )
             case "group_size":
                 axis = ev.value(parts[0]).integer or 0
-                label = operands_of(call)[axis + 1].text.split()[-1]
+                label = parts[1].text.split()[-1].lstrip("&") if parts[1:] else label
+                label += f".{'xyz'[axis]}" * (not parts[1:])
                 term = unknown(("size", ev.key(expr)), label, "queried-size", "uint", detail=axis)
                 self.size_queries[term] = call
                 return term

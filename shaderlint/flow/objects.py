@@ -14,7 +14,7 @@ from shaderlint.flow.modelled import name_of
 from shaderlint.flow.state import Setting, Slot
 from shaderlint.limits import MAX_OBJECTS
 from shaderlint.names.lookup import Found
-from shaderlint.symbolic.rewrite import assuming, bare, unknowns
+from shaderlint.symbolic.rewrite import assuming, bare, uncast, unknowns
 from shaderlint.symbolic.terms import Term, apply, conjuncts, negate
 from shaderlint.syntax import ir
 
@@ -224,7 +224,7 @@ class Objects:
         match node:
             case ir.Index():
                 keys = [ev.value(expr.at(index)) for index in node.indices]
-                if len(keys) == 1 and bare(keys[0]).op == "select":
+                if len(keys) == 1 and uncast(keys[0]).op == "select":
                     if chosen := self._chosen(expr.at(node.base), keys[0], asked):
                         return chosen
                 return next(filter(ev.is_open, unknowns(*keys)), None) or ev.access(expr, asked)
@@ -245,7 +245,7 @@ class Objects:
 
     def _chosen(self, table: Expr, key: Term, path: Path) -> Term | None:
         """An element for each constant that branches may have chosen as the index."""
-        key = bare(key)
+        key = uncast(key)
         if key.op != "select":
             return None if key.integer is None else self._ev.value(table, (key.integer, *path))
         then, other = (self._chosen(table, each, path) for each in key.args[1:])

@@ -60,15 +60,33 @@ def _is_left_out(ev: Engine, given: Expr) -> bool:
 
 def _triple(ev: Engine, site: Site, texts: tuple[str, ...], is_packed: bool) -> Triple:
     given = [site.modelled.expr(text) for text in texts]
-    if is_packed and given[0] is not None:
-        is_dim3 = site.api in ("cuda", "hip") or site.modelled.row.is_convention
-        terms = _unpacked(ev, given[0], is_dim3)
+    if site.modelled.row.is_convention:
+        terms = _as_usual(ev, list(filter(None, given)))
+    elif is_packed and given[0] is not None:
+        terms = _unpacked(ev, given[0], site.api in ("cuda", "hip"))
     else:
         terms = [
             ONE if not g or _is_left_out(ev, g) else or_default(ev.value(g), ONE) for g in given
         ]
     x, y, z = (*terms, ONE, ONE)[:3]
     return x, y, z
+
+
+def _as_usual(ev: Engine, given: list[Expr]) -> list[Term]:
+    """No declaration says what a layer takes, so only numbers, braces or a vector will do."""
+    first = given[0]
+    if not given[1:] and isinstance(first.node, ir.Construct) and first.node.type is None:
+        given = operands_of(first)
+    elif not given[1:] and ev.types.of(first).width == 3:
+        return [ev.value(first, (axis,)) for axis in "xyz"]
+    if given and all(_is_number(ev, each) for each in given):
+        return [ev.value(each) for each in given]
+    return [ev.unfollowed(first, (axis,)) for axis in "xyz"]
+
+
+def _is_number(ev: Engine, given: Expr) -> bool:
+    of = ev.types.of(given)
+    return of.width == 1 or (of == UNKNOWN and not isinstance(given.node, ir.Construct))
 
 
 def _of_tuple(ev: Engine, whole: Expr) -> list[Term]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from shaderlint.evaluator.frames import Expr
 from shaderlint.flow.engine import Engine
+from shaderlint.flow.modelled import operands_of, receiver_of
 from shaderlint.flow.objects import compatible, together
+from shaderlint.kernels.kernels import KernelKey
 from shaderlint.limits import MAX_GUESSES
 from shaderlint.link.bound import Bindings
 from shaderlint.link.comments import link_stated
@@ -39,6 +42,13 @@ class Linker:
         if named.links or named.is_open or isinstance(site.call.node, ir.Launch):
             return named
         return Pipelines(self.making, self.bindings, site).linking()
+
+    def queried(self, call: Expr, site: Site, root: str) -> list[KernelKey]:
+        """The kernels whose size a call asks for. One that is not followed asks for its own."""
+        if site.api == "unity":
+            return self.unity.queried(call, site, root)
+        handle = receiver_of(call) or next(iter(operands_of(call)), None)
+        return Pipelines(self.making, self.bindings, site).kernels_in(handle) if handle else []
 
     def settled(self, linking: Linking, site: Site, counts: list[Term]) -> Linking:
         """With closed conditions, less the kernels that the way to the dispatch rules out."""

@@ -6,11 +6,13 @@ A call that is handed a shader's name is taken to make that shader; see docs/lin
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
 from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path
+from shaderlint.evaluator.reaching import equals, key_term
 from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import Modelled, name_of, operands_of, receiver_of
 from shaderlint.flow.objects import End, Maker, under
@@ -34,7 +36,7 @@ from shaderlint.link.recipes import (
 )
 from shaderlint.link.resolving import file_named, is_shader
 from shaderlint.link.sites import calls_above
-from shaderlint.link.tables import from_table, is_enumerator
+from shaderlint.link.tables import from_registry, from_table, is_enumerator
 from shaderlint.models import loading
 from shaderlint.symbolic.rewrite import unknowns
 from shaderlint.symbolic.terms import Term
@@ -137,8 +139,10 @@ class Making:
         return self.of_term(self.ev.value(expr, (*path, OBJECT)))
 
     def of_term(self, term: Term | None, replaced: Parts = frozenset()) -> Recipes:
-        recipes = []
+        recipes: Recipes = []
         for end in self.ev.objects.ends(term, enters=False):
+            if end.is_any and _is_among_writers(end) and self.decisive(recipes):
+                continue  # The object's own writers have told, so others of its class need not.
             found = [Recipe(is_open=True)] if end.is_open else self.of_maker(end.maker, replaced)
             recipes += under(found or [Recipe()], end.conditions)
         recipes = merged(recipes)
@@ -256,6 +260,8 @@ class Making:
                 return given  # what other builders of its class were given
             return [*named, *given] if named else with_extras(given, held)
         inner = self._behind(made) or self._of_base(call)
+        if not is_sure(self.decisive(inner)) and (registered := from_registry(self, call)):
+            return registered
         if self.decisive(inner) or (inner and not any(each.ingredients for each in given)):
             return inner
         if receiver and self.may_hold_shader(receiver) and (held := self.of(receiver)):
@@ -410,6 +416,10 @@ class Making:
         )
         given = self.of_operands(call) if keeps else []
         if not passed.inside and self.decisive(given):
+            if is_it := self._is_that_element(passed):
+                before = None if is_it.value else ev.variables.value(passed.previous())
+                written = under(given, (is_it,)) if is_it.value != 0 else []
+                return [*written, *self.of_term(before, replaced)]
             given = self._for_field(given, passed)
         frame = ev.calls.enter(call) if not self.decisive(given) and passed.path[1:] else None
         inner = ev.variables.seen_inside(passed, frame) if frame else None
@@ -425,6 +435,16 @@ class Making:
         is_added = is_pair or loading.ADDING_CALL.match(name)
         part = _ADDED if is_added else (*passed.inside, name, *stage)
         return self._after(given, passed.previous, part, replaced)
+
+    def _is_that_element(self, passed: src.Passed) -> Term | None:
+        """For a method that is told where in a table to put its shader."""
+        key = next((part for part in passed.path if isinstance(part, (int, Term))), None)
+        frame = None if key is None else self.ev.calls.enter(passed.call)
+        for name, given in frame.arguments.items() if frame else ():
+            assert frame is not None and key is not None
+            if any((name, "]") in pairwise(step.code.texts) for step in frame.flow.holding(name)):
+                return equals(self.ev.value(given), key_term(key))
+        return None
 
     def _of_argument(self, passed: src.Passed, replaced: Parts) -> Recipes:
         ev, call, position = self.ev, passed.call, passed.position
@@ -531,6 +551,10 @@ def is_sure(recipes: Recipes) -> bool:
     """Found by following one object, and not by taking every one of its class."""
     roles = {leaf.role for each in recipes for leaf in unknowns(*each.conditions)}
     return bool(recipes) and "choice" not in roles
+
+
+def _is_among_writers(end: End) -> bool:
+    return any(leaf.data.detail == "writer" for leaf in unknowns(*end.conditions))
 
 
 def _is_address(argument: Expr) -> bool:

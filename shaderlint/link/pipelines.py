@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from shaderlint.evaluator.frames import Expr
 from shaderlint.facts import MissingKernel
 from shaderlint.findings import Assumption
 from shaderlint.flow.pieces import GAP, in_files, literal_of
 from shaderlint.kernels.interface import entries_of
-from shaderlint.kernels.kernels import EntryKey, embedded_functions
+from shaderlint.kernels.kernels import EntryKey, KernelKey, embedded_functions
 from shaderlint.languages.shaders import read_shader
 from shaderlint.limits import MAX_ENTRY_GUESSES
 from shaderlint.link.arguments import Arguments
@@ -19,7 +20,7 @@ from shaderlint.link.embedded.sources import SIGN, assembled
 from shaderlint.link.functions import argument_by_position, bound_by_position
 from shaderlint.link.links import Link, Linking
 from shaderlint.link.loaders import added_inside, is_made_from, writes_defines
-from shaderlint.link.making import Making
+from shaderlint.link.making import Making, is_sure
 from shaderlint.link.recipes import Ingredient, Recipe
 from shaderlint.link.resolving import entry_positions, namesakes, roots_of
 from shaderlint.link.sites import Site
@@ -74,6 +75,10 @@ class Pipelines:
         is_open = any(each.is_open for each in recipes)
         why = "" if links else self._why or self._why_not()
         return Linking(tuple(links), why, is_open, tuple(dict.fromkeys(self._missing)))
+
+    def kernels_in(self, handle: Expr) -> list[KernelKey]:
+        named = self._making.decisive(self._making.of(handle))
+        return [link.key for each in named if is_sure(named) for link in self._of_named(each)]
 
     def _why_not(self) -> str:
         given = self._bindings.shown(self._site)

@@ -248,7 +248,7 @@ class _Reader:
         queried = [
             (
                 packer.term(term),
-                tuple(self._linker.unity.queried(ev.library.size_queries[term], site, root)),
+                tuple(self._linker.queried(ev.library.size_queries[term], site, root)),
             )
             for term in unknowns(*counts)
             if term.role == "queried-size"

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from shaderlint.evaluator.frames import Expr, Point
 from shaderlint.findings import Assumption
 from shaderlint.flow.engine import Engine
+from shaderlint.flow.modelled import name_of, operands_of
 from shaderlint.flow.references import FunctionId, mentioning
 from shaderlint.limits import MAX_FILES_FOR_NUMBER
 from shaderlint.link.outside import declared_name
 from shaderlint.link.recipes import Recipes, with_extras
+from shaderlint.models.loading import STORING_CALL
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.source.words import files_with
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from shaderlint.link.making import Making
 
 _SHADER_NAME = re.compile(r'\.(hlsl|glsl|comp|compute|cso|spv|wgsl|slang|fx|cs)"')
+_WORD = re.compile(r"\w{3,}")
+_GETTER = re.compile(r"(?i)get|find|look_?up|at$")
 _STAGE = re.compile(r"(?i)stage|(^|shader_?|type_?)(compute|cs)(_?shader)?$")
 """Such an enumerator stands beside any shader, even in a project that has only one."""
 
@@ -45,6 +49,26 @@ def from_table(making: Making, value: Expr) -> Recipes:
         result = with_extras(result, others)
     assumed = (Assumption("only-declarer", f"`{name}` stands for the shader listed with it"),)
     return [each._replace(assumptions=assumed) for each in result]
+
+
+def from_registry(making: Making, call: Expr) -> Recipes:
+    """For `get("blur")`: the one shader that some `add("blur", …)` is given."""
+    keys = [each for each in operands_of(call) if isinstance(each.node, ir.Text)]
+    word = keys[0].text[1:-1] if len(keys) == 1 else ""
+    if not (_WORD.fullmatch(word) and _GETTER.match(name_of(call))):
+        return []
+    ev = making.ev
+    paths = [path for path in files_with(ev.db, word) if _names_shaders(ev.db, path)]
+    found = [
+        making.of_operands(other)
+        for path in (paths if len(paths) <= MAX_FILES_FOR_NUMBER else ())
+        for other in ev.references.calls_in(path, keys[0].text)
+        if isinstance(other.node, ir.Call) and STORING_CALL.match(name_of(other))
+        if keys[0].text in (each.text for each in operands_of(other)[:2])
+    ]
+    named = list(filter(None, map(making.decisive, found)))
+    assumed = (Assumption("only-declarer", f'"{word}" stands for the shader added under it'),)
+    return [each._replace(assumptions=assumed) for each in named[0]] if len(named) == 1 else []
 
 
 def is_enumerator(ev: Engine, expr: Expr) -> bool:

@@ -23,7 +23,7 @@ BUILT_INS = {
     "length": (0, 0),
     "limit": (0, 0),
     "each": (0, 0),
-    "group_size": (1, 1),
+    "group_size": (1, 2),
     "round_up": (2, 2),
     "int": (1, 1),
     "first": (1, 9),

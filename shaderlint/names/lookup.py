@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from shaderlint.languages.dialects import DIALECTS
@@ -341,12 +342,16 @@ class Lookup:
                     yield found
 
     def body_of(self, prototype: Found) -> list[Found]:
-        """The definitions, in another file, of a C++ function or variable that is only declared."""
+        """The definitions of a C++ function or variable that is only declared."""
         key = prototype, "body"
         if key not in self._found:
             declared = prototype.definition
             self._found[key] = []
-            for found in self._elsewhere(prototype.unit, declared.name, declared.scope[-1:]):
+            unit, owner = prototype.unit, declared.scope[-1:]
+            # After `using namespace`, a method's definition leaves the namespace out.
+            own = unit.named_in(owner[0], declared.name) if declared.scope[1:] else ()
+            here = [Found(each, unit) for each in own if each.scope == owner]
+            for found in chain([here], self._elsewhere(unit, declared.name, owner)):
                 self._found[key] = [
                     f for f in found if _defines(f.definition, declared) and _has_body(f.definition)
                 ]

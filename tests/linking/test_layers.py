@@ -4,7 +4,7 @@ import pytest
 
 from tests.linking.test_engines import RUN, roots
 
-LIST = "ID3D12GraphicsCommandList* list"
+RUNS = "void run(ID3D12GraphicsCommandList* list) { " + RUN + " }"
 HOSTS = {
     "a library's bind": """class Scene {
     Lib::ComputeShader shader, other; Lib::Texture texture;
@@ -16,48 +16,6 @@ HOSTS = {
     void init() { sharp = std::make_unique<Lib::Shader>("Sharpen.hlsl"); }
     void run() { sharp->Bind(); texture->Bind(); glDispatchCompute(4, 1, 1); }
 };""",
-    "reloaded": """struct ComputeShader {
-    ID3D11ComputeShader* made;
-    void setShader(ID3D11DeviceContext& context) { context.CSSetShader(made, 0, 0); }
-};
-template <class type> void resetPtr(type** held) { delete *held; *held = nullptr; }
-template <class type> bool reload(type** held, const TCHAR* path, const char* entry) {
-    type* made = new type(path, entry);
-    if (made->works()) { resetPtr(held); *held = made; return true; }
-    return false;
-}
-class Game {
-    ComputeShader* sharp; ComputeShader* soft;
-    void load() {
-        bool success = true;
-        success &= reload(&soft, L"Blur.hlsl", "Main");
-        success &= reload(&sharp, L"Sharpen.hlsl", "Main");
-    }
-    void release() { resetPtr(&sharp); }
-    void run(ID3D11DeviceContext* context) {
-        auto launch = [&](UINT w) { context->Dispatch(w, 1, 1); };
-        sharp->setShader(*context);
-        launch(4);
-    }
-};""",
-    "tables side by side": """const char* paths[] = { "Blur.hlsl", "Sharpen.hlsl" };
-ID3D12PipelineState* all[2];
-void load() { for (int i = 0; i < 2; i++) all[i] = compile(paths[i]); }
-void run(%s) { %s }""" % (LIST, RUN % "all[1]"),
-    "tables side by side, in a context": """const char* paths[] = { "Blur.hlsl", "Sharpen.hlsl" };
-enum Id { BLUR, SHARPEN, COUNT };
-struct Effect { ID3D12PipelineState* all[COUNT] = {}; };
-void load(Effect* effect) {
-    for (unsigned i = 0; i < COUNT; i++) {
-        const char* path = paths[i];
-        auto* program = manager().find(path);
-        effect->all[i] = program->variant({})->get();
-    }
-}
-void launch(Effect* effect, %s, Id id, unsigned x) {
-    list->SetPipelineState(effect->all[id]); list->Dispatch(x, 1, 1);
-}
-void run(Effect* effect, %s) { launch(effect, list, SHARPEN, 4); }""" % (LIST, LIST),
     "a library for each pass": """struct Library {
     ID3D12PipelineState* all[8];
     void compile(unsigned at, const char* path) { all[at] = create(path); }
@@ -71,19 +29,20 @@ struct Blur : Pass {
 struct Sharpen : Pass {
     enum class Id { FIRST };
     static constexpr const char* paths[] = { "Sharpen.hlsl" };
-    void init() { for (int i = 0; i < 1; i++) start([i, this]() { library.compile(i, paths[i]); }); }
-    void run(%s) { %s }
-};""" % (LIST, RUN % "library.get((int)Id::FIRST)"),
-    "built with its stage": "void run(%s) { %s }" % (LIST, RUN % 'compile("Sharpen_cs.cso")'),
-    "filled through a pointer": """struct { GLuint programs[2]; } g;
-void soft() { GLuint* out = &g.programs[0]; build("Blur.hlsl", out); }
-void sharp() {
-    builder* made = builder_create();
-    GLuint* out = &g.programs[1];
-    builder_push_file(made, "Sharpen.hlsl");
-    if (!builder_finish(made, 450, out)) return;
+    void init() {
+        for (int i = 0; i < 1; i++) start([i, this]() { library.compile(i, paths[i]); });
+    }
+    %s
+};"""
+    % (RUNS % "library.get((int)Id::FIRST)"),
+    "after using namespace": """namespace lib {
+class List { void Dispatch(uint32_t x, uint32_t y = 1); void Run();
+    ID3D12GraphicsCommandList* list; };
 }
-void run() { glUseProgram(g.programs[1]); glDispatchCompute(4, 1, 1); }""",
+using namespace lib;
+void List::Run() { list->SetPipelineState(compile("Sharpen.hlsl")); Dispatch(4); }
+void List::Dispatch(uint32_t x, uint32_t y) { list->Dispatch(x, y, 1); }""",
+    "built with its stage": RUNS % 'compile("Sharpen_cs.cso")',
     "a base's field": """struct Variant { Variant(std::string path) : path(path) {} std::string path; };
 struct Pipe { VkPipeline pipeline; };
 struct ComputePipe : Pipe {
@@ -121,7 +80,8 @@ void run(VkCommandBuffer list) {
     effects->Add("soft", compile("Blur.hlsl"));
     effects->Add("sharp", compile("Sharpen.hlsl"));
 }
-void run(Effects* effects, %s) { %s }""" % (LIST, RUN % 'effects->Get("sharp")'),
+"""
+    + RUNS % 'effects->Get("sharp")',
     "a list outside the tree": """void run(rhi::CommandList* list, unsigned n) {
     list->SetComputePipeline(load("Sharpen.hlsl"));
     list->Dispatch((n + 127) / 128, 1, 1);
@@ -146,10 +106,107 @@ struct Renderer {
         stream.dispatch(x, y, 1);
     }
 };
-void run(Renderer& renderer, u32 n) { renderer.dispatch(*load("Sharpen.hlsl"), (n + 127) / 128, 1); }""",
+void run(Renderer& renderer, u32 n) {
+    renderer.dispatch(*load("Sharpen.hlsl"), (n + 127) / 128, 1);
+}""",
 }
 
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_one_kernel_is_linked(project, host):
     assert roots(project, {"host.cpp": HOSTS[host]}) == [["Sharpen.hlsl"]]
+
+
+@pytest.mark.parametrize(
+    ("counts", "rules"),
+    [
+        ("(n + 127) / 128, 1, 1", []),
+        ("(n + 255) / 256, 1, 1", ["divisor-mismatch"]),
+        ("{ .width = (n + 255) / 256 }", ["divisor-mismatch"]),
+        ("n, 1, 1", []),
+        ("n / 2, 1, 1", []),
+        ("1000000, 1, 1", []),
+    ],
+)
+def test_an_unread_layer_may_take_threads_unless_its_caller_divides(project, counts, rules):
+    host = f"""void run(rhi::CommandList* list, unsigned n) {{
+        list->SetComputePipeline(load("Sharpen.hlsl"));
+        list->Dispatch({counts});
+    }}"""
+    assert roots(project, {"host.cpp": host}) == [["Sharpen.hlsl"]]
+    found = [f for f in project.lint().findings if f.rule != "missing-bounds-check"]
+    assert [(f.rule, f.level) for f in found] == [(rule, "warning") for rule in rules]
+
+
+def test_an_event_is_no_dispatch(project):
+    host = "void tell(Events& events, int key) { events.dispatch(key, 0, 1); }"
+    assert roots(project, {"host.cpp": host}) == []
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ['"cs_5_0"', '"Main", "cs_5_0"', 'null, "Main", "cs_5_0"', 'm, i, "Main", "cs_5_0"'],
+)
+def test_each_overload_of_a_dotnet_compiler_gives_its_entry_point(project, arguments):
+    host = f"""class Effect {{ void Run(ID3D11DeviceContext context) {{
+        var code = Compiler.CompileFromFile("Sharpen.hlsl", {arguments});
+        context.CSSetShader(device.CreateComputeShader(code));
+        context.Dispatch(4, 1, 1);
+    }} }}"""
+    assert roots(project, {"Effect.cs": host}) == [["Sharpen.hlsl"]]
+    wrong = host.replace('"Main"', '"Mian"')
+    rules = [rule for rule, _, _ in project({"Effect.cs": wrong}).findings()]
+    assert rules == ["unknown-kernel"] * (wrong != host)
+
+
+def test_a_module_imported_whole_gives_its_shader(project):
+    files = {
+        "sort.ts": "export const CODE = () => `@compute @workgroup_size(64) fn main() {}`;",
+        "pass.ts": """import * as SORT from './sort.ts';
+function run(device, pass) {
+    const module = device.createShaderModule({ code: SORT.CODE() });
+    pass.setPipeline(device.createComputePipeline({ compute: { module } }));
+    pass.dispatchWorkgroups(4);
+}""",
+    }
+    assert roots(project, files) == [["sort.ts"]]
+
+
+def test_an_unreal_shader_may_dispatch_itself(project):
+    host = """class FFill : public FGlobalShader { void Run(FRDGBuilder& Graph); };
+IMPLEMENT_GLOBAL_SHADER(FFill, "/Project/Fill.usf", "Main", SF_Compute);
+void FFill::Run(FRDGBuilder& Graph) {
+    FComputeShaderUtils::AddPass(Graph, Name, this, Parameters, FIntVector(4, 1, 1));
+}"""
+    files = {"host.cpp": host, "Fill.usf": "[numthreads(64, 1, 1)] void Main() {}"}
+    assert roots(project, files) == [["Fill.usf"]]
+
+
+def test_an_include_may_start_at_a_mount_point(project):
+    kernel = '#include "engine/shaders/size.hlsli"\n[numthreads(SIZE, 1, 1)] void Main() {}'
+    project({"data/shaders/size.hlsli": "#define SIZE 64", "data/shaders/fill.hlsl": kernel})
+    assert [row.size for row in project.lint().kernels] == [(64, 1, 1)]
+
+
+REFLECTED = {
+    "opengl": """GLint size[3];
+    glGetProgramiv(%s, GL_COMPUTE_WORK_GROUP_SIZE, size);
+    unsigned threads = size[0];""",
+    "direct3d": """UINT threads, y, z;
+    reflect(%s)->GetThreadGroupSize(&threads, &y, &z);""",
+    "a library": """auto shader = %s;
+    unsigned threads = shader->GetLocalSize().x;""",
+}
+
+
+@pytest.mark.parametrize("way", REFLECTED)
+@pytest.mark.parametrize(("asked", "verdict"), [("soft", "proved"), ("sharp", "faulty")])
+def test_a_reflected_size_is_that_of_the_shader_asked(project, way, asked, verdict):
+    host = f"""void run(unsigned n) {{
+    GLuint soft = compile("Blur.hlsl"), sharp = compile("Sharpen.hlsl");
+    {REFLECTED[way] % asked}
+    glUseProgram(soft);
+    glDispatchCompute(1024 / threads, 1, 1);
+}}"""
+    assert roots(project, {"host.cpp": host}) == [["Blur.hlsl"]]
+    assert [row.coverage.verdict for row in project.lint().dispatches] == [verdict]

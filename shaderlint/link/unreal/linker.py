@@ -30,6 +30,8 @@ def link_unreal(ev: Engine, bindings: Bindings, site: Site) -> Linking:
     parameters = site.modelled.expr(site.launch.arguments)
     argument, bound = partial(_argument, ev, parameters), partial(_bound, ev, site, parameters)
     declared = _referred_to(ev.types.of(given)) if given else ""
+    if given and given.text == "this" and (own := ev.names.own_class(given.frame)):
+        declared = own.definition.name
     why = "no one shader is set before it"
     why = f"`{given.text}` could not be followed to a shader class" if given else why
     names = [(_class_of(ev, end.maker) or declared, end) for end in ends]

@@ -109,7 +109,8 @@ def _package_folders(db: Database, package: str) -> tuple[str, ...]:
 def _ending_in(name: str, namesakes: tuple[str, ...]) -> list[str]:
     lowered = posixpath.normpath(name.lower().removeprefix("res://"))
     parts = [part for part in lowered.split("/") if part not in ("", ".", "..")]
-    droppable = 0
+    # An engine may mount its shaders under a name of its own, as `engine/shaders/…`.
+    droppable = int(len(parts) > 2 and lowered.endswith((".hlsli", ".hlsl", ".glsl", ".slang")))
     if name.startswith("/"):
         # Unreal maps `/Project/` or `/Plugin/Name/` to a folder that may have any name.
         droppable = 2 if lowered.startswith("/plugin/") else 1

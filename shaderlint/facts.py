@@ -135,11 +135,13 @@ class Behaviour:
     samples: bool = False
     """It reads textures through a sampler, which is not among its accesses."""
     tests: tuple[Condition, ...] = ()
-    """What the entry point's statements lie under, where no access was seen to use a group's id."""
+    """What its first statements lie under, where no access was seen to use a thread's place."""
     tells_lanes: bool = False
     """Some of its wave intrinsics may show how wide a wave is."""
     writes_scalars: bool = False
     """It writes a part of a buffer that has no index, and so is not among its accesses."""
+    places: tuple[Term, ...] = ()
+    """The values that it makes from a group's id, where no access was seen to use one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from shaderlint.coverage.cover import Coordinate, Guard, footprint_of
+from shaderlint.coverage.cover import ANY_COUNT, Coordinate, Guard, footprint_of
 from shaderlint.coverage.trials import Trial
 from shaderlint.coverage.ways import Way, ways
 from shaderlint.facts import Run, remembered
 from shaderlint.symbolic.arithmetic import Value
 from shaderlint.symbolic.division import Reading, leaves
+from shaderlint.symbolic.polynomial import polynomial
 from shaderlint.symbolic.rewrite import subterms, uncast
 from shaderlint.symbolic.terms import ONE, UNTRACED, Origin, Term, apply
 
@@ -88,8 +89,8 @@ class Axis(Trial):
             if each.per_thread and not each.position.ids & UNTRACED
         ]
         found += [Pace(self.bind(g.rate), g.origin) for g in self.used.guards if g.per_thread]
-        if not self.used.coordinates and self.used.global_id:
-            found.append(Pace(self.size, self.used.global_id))
+        if not found and self.run.kernel.behaviour.complete and self.used.has_one_place:
+            found = [Pace(self.bind(rate), origin) for rate, origin in self.used.places]
         found = [each for each in found if (self.value(each.rate) or 0) > 1]
         return min(found, key=lambda p: (self.value(p.rate) or 0) < self.threads, default=None)
 
@@ -129,8 +130,10 @@ class Axis(Trial):
     @cached_property
     def evidence(self) -> list[list[Meant]]:
         """The best first: the guards of writes, other guards, then what is written and read."""
-        of_writes = self.used.write_guards
-        others = [guard for guard in self.used.guards if guard not in of_writes]
+        # A limit that is made from the count holds for any count.
+        guards = [guard for guard in self.used.guards if not guard.limit.ids & ANY_COUNT]
+        of_writes = [guard for guard in guards if guard in self.used.write_guards]
+        others = [guard for guard in guards if guard not in of_writes]
         extents = list(self._extents())
         tiers = (
             map(self._limit, of_writes),
@@ -149,6 +152,8 @@ class Axis(Trial):
         end, start = self.bind(guard.limit), self.bind(self.used.start(guard.position))
         end = end if start.value == 0 else apply("-", end, start, kind="long")
         end = apply("+", end, ONE, kind="long") if guard.inclusive else end
+        if self.stands_in and self.division and polynomial(end) == polynomial(self.division.extent):
+            end = self.division.extent
         limit = uncast(guard.limit)
         measured = limit.data.detail[0] if limit.role == "length" else ""
         resources = (access.resource for access in self.used.writes)
@@ -174,8 +179,11 @@ class Axis(Trial):
                     yield Meant(end, rate, access.origin, None, coordinate, image)
 
     def spare(self, meant: Meant) -> dict[int, float] | None:
+        return self.past(meant.end, meant.rate)
+
+    def past(self, extent: Term, each: Term) -> dict[int, float] | None:
         """In each case, the groups that lie past the end. None where the end is not known."""
-        ends, rates = self.values(meant.end), self.values(meant.rate)
+        ends, rates = self.values(extent), self.values(each)
         found = {}
         for case in self.sensible:
             end, rate = ends[case], rates[case]

@@ -16,13 +16,22 @@ from shaderlint.coverage.overruns import overrun
 from shaderlint.coverage.remainders import tail, where_lost
 from shaderlint.coverage.swaps import is_swapped
 from shaderlint.coverage.undivided import fixed, undivided
-from shaderlint.coverage.untied import is_for_larger, is_lopsided, untied
+from shaderlint.coverage.untied import SMALLEST_GROUP_DIVISOR, is_lopsided, untied
 from shaderlint.coverage.widening import is_widened
 from shaderlint.facts import Run, remembered
 from shaderlint.symbolic.division import Reading, leaves
 from shaderlint.symbolic.render import name_of
 from shaderlint.symbolic.rewrite import uncast
-from shaderlint.symbolic.terms import AXES, GROUP, LOCAL, PER_THREAD, UNTRACED, Origin, Term
+from shaderlint.symbolic.terms import (
+    ANY_LOCAL,
+    AXES,
+    GROUP,
+    LOCAL,
+    PER_THREAD,
+    UNTRACED,
+    Origin,
+    Term,
+)
 
 _ORDER: tuple[Kind, ...] = get_args(Kind)
 _FACTORS: tuple[Kind, ...] = ("threads", "skips", "holes", "stride", "surplus", "other-extent")
@@ -87,8 +96,14 @@ def _compare(axis: Axis) -> Outcome:
     if extent.value == 0 or axis.way.contradicts(axis.dispatch):
         # A member's first value, before there is any data; or a branch that never gets here.
         return Outcome("covered", axis, axis.number)
-    if loop := strided(axis):
+    loop = strided(axis)
+    if loop and loop.kind != "undecided":
         return loop
+    found = _plain(axis)
+    return loop if loop and found.kind != "covered" else found
+
+
+def _plain(axis: Axis) -> Outcome:
     if axis.first_possible(axis.sensible) is None:
         return _undecided(axis, "no size was found that the checks before it let through")
     if axis.reached:
@@ -96,8 +111,6 @@ def _compare(axis: Axis) -> Outcome:
     if axis.ties:
         return _tied(axis, axis.ties[0]) or _no_evidence(axis)
     if axis.matched and not is_lopsided(axis, axis.matched):
-        if is_for_larger(axis, axis.matched) and (spare := untied(axis, axis.used.write_guards[0])):
-            return spare
         return other_extent(axis) or _rounding(axis)
     return undivided(axis) or untied(axis) or fixed(axis) or one_group(axis) or _no_evidence(axis)
 
@@ -117,7 +130,8 @@ def _unused(axis: Axis) -> Outcome | None:
     writes = [access for access in axis.used.accesses if access.mode != "read"]
     is_summary = writes and behaviour.complete and not any(i.ids for w in writes for i in w.indices)
     is_read = any(read.ids & ids for read in behaviour.id_reads)
-    if moves or (is_read and not is_flat and not is_summary):
+    is_open = moves or (is_read and not is_flat and not is_summary)
+    if is_open and not (behaviour.complete and axis.used.is_for_one_group):
         return None
     return Outcome("covered", axis, axis.number)
 
@@ -139,7 +153,18 @@ def _rounding(axis: Axis) -> Outcome:
     if not axis.reached and (limit := unrelated_limit(axis)):
         reason = f"nothing ties the count to {name_of(limit.end)}, to which the kernel runs"
         return found or _undecided(axis, reason, "assert that the two extents are equal")
+    if not (found or stray or axis.used.coordinates or axis.used.guards) and _may_stray(axis):
+        return _no_evidence(axis)
     return found or stray or Outcome("covered", axis, axis.number, meant=axis.reached)
+
+
+def _may_stray(axis: Axis) -> bool:
+    """Spare threads, which no guard stops, may write a buffer at a place that is not known."""
+    spare = axis.division and axis.past(axis.division.extent, axis.division.divisor)
+    return bool(spare and max(spare.values()) > 0) and (
+        not axis.run.kernel.behaviour.complete
+        or any(each.resource.kind != "image" for each in axis.used.writes)
+    )
 
 
 def _tied(axis: Axis, tie: Tie) -> Outcome | None:
@@ -190,7 +215,8 @@ def _takes_a_part(axis: Axis, tie: Tie) -> bool:
     if place and axis.used.start(place).value is None:
         return True
     # Each thread may take a pair, under a guard that is only generous.
-    slopes = (axis.used.slope(i) for each in axis.used.writes for i in each.indices[:1])
+    own = (i for each in axis.used.writes for i in each.indices[:1] if i.ids & ANY_LOCAL)
+    slopes = map(axis.used.slope, own)
     if axis.number == 0 and not all(s and axis.same(axis.bind(s), tie.meant.rate) for s in slopes):
         return True
     if not tie.meant.image and (not guard or uncast(guard.limit).role == "length"):
@@ -222,9 +248,19 @@ def _no_evidence(axis: Axis) -> Outcome:
     lost = next((leaf for leaf in leaves(axis.count) if leaf.role in ("lost", "entry")), None)
     rates = {axis.amount(each.rate) for each in axis.used.coordinates}
     rates |= {axis.amount(each.rate) for each in axis.used.guards}
-    is_whole = axis.division is None or axis.value(axis.division.divisor) == 1
+    by = axis.value(axis.division.divisor) or 0 if axis.division else 1
+    # Where no thread has a place of its own, a division is a part of how the objects are counted.
+    is_shared = not axis.used.places and behaviour.complete and not behaviour.samples
+    is_small = axis.division and (
+        by < SMALLEST_GROUP_DIVISOR or axis.division.divisor.value is None
+    )
+    is_whole = by == 1 or (is_shared and (axis.threads > 1 or is_small))
     by_rows = any(uncast(each.rate).role == "uniform" for each in axis.used.coordinates)
-    is_each = 1 in rates or (axis.threads == 1 and rates) or (by_rows and axis.threads not in rates)
+    is_each = (
+        1 in rates
+        or (axis.threads == 1 and (rates or by == 1))
+        or (by_rows and axis.threads not in rates)
+    )
     if is_whole and is_each and not axis.ties:
         # A group for each row or object: the count is the extent itself.
         return Outcome("covered", axis, axis.number)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from shaderlint.facts import Access, Behaviour, Condition, Run, remembered
 from shaderlint.findings import Size
-from shaderlint.symbolic.arithmetic import FLOATS
+from shaderlint.symbolic.arithmetic import FLOATS, INTEGERS
 from shaderlint.symbolic.division import leaves
 from shaderlint.symbolic.polynomial import Polynomial, polynomial
-from shaderlint.symbolic.rewrite import Rewriter, bare, subterms
+from shaderlint.symbolic.rewrite import Rewriter, bare, subterms, uncast
 from shaderlint.symbolic.slopes import Slopes
 from shaderlint.symbolic.terms import (
     ANY_GROUP,
@@ -87,7 +87,7 @@ class Footprint:
         self._others = ANY_GROUP & ~self._bit
         self._strides = behaviour.strides
         self._tests = behaviour.tests
-        self._is_complete = behaviour.complete
+        self._places = behaviour.places
         self._count_reads = len(
             {read.origin.node for read in behaviour.id_reads if read.ids & COUNT[axis]}
         )
@@ -144,7 +144,7 @@ class Footprint:
         found: dict[Term, None] = {}
         seen: set[int] = set()
         pending = [index for access in self.accesses for index in access.indices]
-        pending += [guard.position for guard in self.guards]
+        pending += [*self._places, *(guard.position for guard in self.guards)]
         pending += [coordinate.position for coordinate in self.coordinates]
         while pending:
             term = pending.pop()
@@ -156,17 +156,38 @@ class Footprint:
         return list(found)
 
     @cached_property
-    def global_id(self) -> Origin | None:
-        """Where an index is made from the global id, if the group's id is used in no other way."""
-        whole = polynomial(thread_id(self._bit)) * polynomial(thread_id(SIZE[self.axis]))
-        whole += polynomial(thread_id(LOCAL[self.axis]))
-        if not self._is_complete or any(rate.ids != SIZE[self.axis] for rate in self.rates):
-            return None
-        for access in self.accesses:
-            sums = (part for part in subterms(*access.indices) if part.ids == whole.ids)
-            if len(self.rates) == 1 and any(polynomial(part) == whole for part in sums):
-                return access.origin
-        return None
+    def places(self) -> list[tuple[Term, Origin]]:
+        """The rates of threads' places that no index shows: a sampler or a fold hides them."""
+        found: dict[Term, Origin] = {}
+        wholes = [(index, each.origin) for each in self.accesses for index in each.indices]
+        for whole, origin in (*wholes, *((each, each.origin) for each in self._places)):
+            for part in subterms(whole) if whole.ids & self._bit and origin else ():
+                is_own = part.ids & self._bit and part.ids & ANY_LOCAL and part.kind not in FLOATS
+                if is_own and origin and not part.ids & (self._others | UNTRACED):
+                    if rate := self.slope(part):
+                        found.setdefault(rate, origin)
+        return list(found.items())
+
+    @property
+    def has_one_place(self) -> bool:
+        """No buffer's index spreads it, as the pairs of a sorting network do."""
+        buffers = (each for each in self.accesses if each.resource.kind != "image")
+        parts = subterms(*(index for each in buffers for index in each.indices))
+        scaled = (
+            p for p in parts if p.op == "<<" or (p.op == "*" and any(a.value for a in p.args))
+        )
+        return len(self.places) == 1 and all(self.slope(p) for p in scaled if p.ids & self._bit)
+
+    @cached_property
+    def is_for_one_group(self) -> bool:
+        """No group could do other work than the first, or the id indexes a shared array."""
+        shared = (each for each in self._all_accesses if each.resource.kind == "shared")
+        if any(self.slope(i) for each in shared for i in each.indices if i.ids & self._bit):
+            return True
+        terms = [*self._places, *(each.term for each in self._tests)]
+        for each in self.accesses:
+            terms += (*each.indices, *(held.term for held in each.conditions))
+        return not any(term.ids & self._bit for term in terms)
 
     def start(self, term: Term) -> Term:
         """Its value for the very first thread, the first time round every loop."""
@@ -279,6 +300,11 @@ class Footprint:
             op, left, right = _MIRRORED[op], right, left
         if not left.ids & self._bit or left.ids & self._others or right.ids & PER_THREAD:
             return None
+        # `id / width < height` holds the id under their product.
+        while op == "<" and (row := uncast(left)).op == "/" and row.kind in INTEGERS:
+            if row.args[1].value is not None or row.args[1].ids:
+                break
+            left, right = row.args[0], apply("*", right, row.args[1], origin=right.origin)
         rate = self.slope(left)
         return Guard(left, right, op == "<=", rate, condition.origin or origin) if rate else None
 
@@ -337,6 +363,7 @@ def _without(behaviour: Behaviour, idle: int, bit: int) -> Behaviour:
             for each in accesses
         ),
         tests=rewritten(behaviour.tests),
+        places=tuple(rewrite(each).at(each.origin) for each in behaviour.places),
     )
 
 

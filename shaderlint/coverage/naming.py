@@ -14,9 +14,6 @@ _OF_GROUPS = frozenset(
     {"group", "workgroup", "threadgroup", "wg", "block", "tile", "grid", "dispatch", "batch", "bin"}
 )
 _OF_AXES = frozenset({"x", "y", "z", "n", "nx", "ny", "nz", "gx", "gy", "gz", "thread", "dim"})
-_OF_ELEMENTS = frozenset(
-    {"count", "num", "size", "length", "len", "total", "width", "height", "depth", "resolution"}
-)
 
 
 def _words(name: str) -> set[str]:
@@ -59,12 +56,6 @@ def names_a_group(term: Term) -> bool:
     return bool(_words(_label(term)) & (_OF_GROUPS | {"thread", "warp", "tpb"}))
 
 
-def is_namesake(host: Term, uniform: Term) -> bool:
-    """As `PHOTO_SIZE` is of `photoSize.x`. Words that any extent has do not count."""
-    ours, theirs = (_words(variable_name(term)) - {"x", "y", "z"} for term in (host, uniform))
-    return ours == theirs and bool(ours - _OF_ELEMENTS - {"n", "m", "extent"})
-
-
 def is_an_area(extent: Term) -> bool:
     return {"width", "height"} <= _all_words(extent)
 
@@ -74,7 +65,3 @@ def may_count_groups(count: Term) -> bool:
     words = _all_words(count)
     # A wrapper passes its `x`, `y` and `z` on as they are.
     return not words.isdisjoint(_OF_GROUPS) or (bool(words) and words <= _OF_AXES)
-
-
-def may_count_elements(count: Term) -> bool:
-    return not _all_words(count).isdisjoint(_OF_ELEMENTS)

@@ -10,7 +10,7 @@ from shaderlint.symbolic.division import Reading, leaves, rounds_up
 from shaderlint.symbolic.render import name_of
 from shaderlint.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.symbolic.sampling import Sample, Sampler
-from shaderlint.symbolic.terms import ANY_GROUP, GROUP, LOCAL, UNTRACED, Term, thread_id
+from shaderlint.symbolic.terms import ANY_GROUP, GROUP, LOCAL, UNTRACED, Term, conjuncts, thread_id
 
 _HOLDING_BACK = ("min", "select", "/", "//", ">>")
 _DISCARDS = ("d3d11",)
@@ -29,6 +29,7 @@ def overrun(axis: Axis) -> Outcome | None:
         and coordinate.access.resource.kind != "image"
         and not any(map(_is_strict, axis.used.guards_of(coordinate.access)))
         and not _is_held_back(coordinate, axis)
+        and not _fits(coordinate, axis)
     ]
     extents, divisors = axis.values(reading.extent), axis.values(reading.divisor)
     case = axis.first_possible(
@@ -69,6 +70,19 @@ def _is_strict(guard: Guard) -> bool:
     limit = bare(guard.limit)
     is_one_over = limit.op == "+" and any(part.value == 1 for part in limit.args)
     return not guard.inclusive and not is_one_over
+
+
+def _fits(write: Coordinate, axis: Axis) -> bool:
+    """The buffer was made for whole groups, or a test holds an index of several axes."""
+    lengths = axis.run.lengths.get(write.access.resource.name, ())
+    if len(lengths) == 1 and write.index_rate and axis.used.start(write.whole).value == 0:
+        spare = axis.past(axis.way.follow(lengths[0]), axis.bind(write.index_rate))
+        if spare and not any(spare.values()) and not axis.used.loop_steps(write.whole):
+            return True
+    tests = (bare(part) for held in write.access.conditions for part in conjuncts(held.term))
+    return write.index_rate is None and any(
+        test.op == "<" and test.args[0] == write.whole and not test.args[1].ids for test in tests
+    )
 
 
 def _is_held_back(write: Coordinate, axis: Axis) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from shaderlint.coverage.axes import Axis
 from shaderlint.coverage.outcome import Outcome
-from shaderlint.coverage.trials import Trial, is_run_time
+from shaderlint.coverage.trials import EXACT_IN_FLOAT, Trial, is_run_time
 from shaderlint.coverage.ways import ways
 from shaderlint.facts import Dispatch
 from shaderlint.symbolic.arithmetic import INTEGERS
@@ -18,8 +18,6 @@ from shaderlint.symbolic.terms import Origin, Term
 
 _SMALLEST_LIKELY_GROUP = 8
 _LONGEST_RECORD = 4
-_EXACT_IN_FLOAT = 2**24
-"""Past this, `ceil(n / 64f)` may lose an element, which is no fault of its rounding."""
 
 
 def tail(axis: Axis, is_suited: bool = False) -> Outcome | None:
@@ -151,13 +149,15 @@ def _is_stale(axis: Axis, reading: Reading) -> bool:
 
 
 def _is_treated_as_ragged(axis: Axis, reading: Reading) -> bool:
-    """The same call rounds up this very value, or its partner where the kernel guards both."""
+    """The same call rounds up this very value, or the other side of a guarded grid or an image."""
     for other in axis.beside():
         theirs = other.matched
         if theirs and theirs.extent.value is None and rounds_up(other.count, theirs):
             if uncast(theirs.extent) == uncast(reading.extent):
                 return True
-            if axis.used.write_guards and other.used.write_guards:
+            if axis.used.guards and other.used.guards:
+                return True
+            if {axis.image_axis, other.image_axis} == {0, 1}:
                 return True
     return False
 
@@ -170,7 +170,7 @@ def _shortfall(trial: Trial, axis: int, image_axis: int | None) -> Outcome | Non
     left = {
         case: (extents[case] or 0) - trial.groups[case] * (divisors[case] or 0)
         for case in trial.sensible
-        if (extents[case] or 0) <= _EXACT_IN_FLOAT or reading.step.kind != "float"
+        if (extents[case] or 0) <= EXACT_IN_FLOAT or reading.step.kind != "float"
     }
     short = [case for case, rest in left.items() if rest >= 1]
     is_futile = ceils_an_integer(trial.count, reading) and _drops_remainder(trial, reading)

@@ -28,6 +28,8 @@ _SIDES_OF_CUBES = tuple(1 << (6 + case % 4) for case in range(len(_SIZES)))
 """For where the host's checks let none of the others through."""
 _FIRST_FOR_IMAGES = ((2, 4, 3), (3, 1, 2), (0,))
 _GROUP_SIZE = 32
+EXACT_IN_FLOAT = 2**24
+"""Past this, `ceil(n / 64f)` may lose an element, which is no fault of its rounding."""
 _RUN_TIME = {"input", "length"}
 
 
@@ -35,6 +37,10 @@ def is_run_time(term: Term) -> bool:
     """It varies for certain: nothing in it may be a constant that the analysis missed."""
     roles = {leaf.role for leaf in leaves(term)} - {"iteration"}
     return bool(roles) and roles <= _RUN_TIME
+
+
+def _is_switch(leaf: Term) -> bool:
+    return leaf.kind == "bool" or leaf.role in ("choice", "flag", "iteration")
 
 
 def _is_product_of_three(extent: Term) -> bool:
@@ -94,6 +100,9 @@ class Trial:
         self.groups = [int(value or 0) for value in self.values(self.count)]
         extents = [value or 0 for value in self.values(extent)]
         self.sensible = [case for case, value in enumerate(extents) if 1 <= value < 2**31]
+        if self.division and self.division.step.kind == "float":
+            exact = [case for case in self.sensible if extents[case] <= EXACT_IN_FLOAT]
+            self.sensible = exact if len(exact) > 3 else self.sensible
         self.largest = max(self.sensible, key=extents.__getitem__, default=0)
         self.smallest = min(self.sensible, key=extents.__getitem__, default=0)
 
@@ -114,12 +123,13 @@ class Trial:
             by = uncast(reading.step.args[1])
             if reading.divides and by in self.leaves and by not in leaves(reading.extent):
                 env.setdefault(by, _GROUP_SIZE if by in leaves(*self.way.terms[1:]) else 2)
-        turn = 0
+        turn = switches = 0
         for leaf in self.leaves:
             if leaf in self.settings and leaf.role != "iteration":
                 env.setdefault(leaf, 1 if leaf.kind == "bool" else _GROUP_SIZE)
-            elif leaf.kind == "bool" or leaf.role in ("choice", "iteration"):
-                env.setdefault(leaf, [case % 2 for case in cases])
+            elif _is_switch(leaf):
+                switches += 1
+                env.setdefault(leaf, [(case & switches).bit_count() % 2 for case in cases])
             elif leaf not in env:
                 env[leaf] = [sizes[(case + turn) % len(sizes)] for case in cases]
                 turn += 1
@@ -163,8 +173,13 @@ class Trial:
 
     @cached_property
     def _ruled_out(self) -> set[int]:
-        outcomes = map(self.values, self._conditions)
-        return {case for each in outcomes for case, holds in enumerate(each) if holds == 0}
+        """Tests on switches alone say which way the host came, and no size need meet them all."""
+        found: dict[bool, set[int]] = {False: set(), True: set()}
+        for each in self._conditions:
+            is_switch = all(map(_is_switch, leaves(each)))
+            found[is_switch] |= {case for case, holds in enumerate(self.values(each)) if holds == 0}
+        both = found[False] | found[True]
+        return found[False] if both.issuperset(self.sensible) else both
 
     @cached_property
     def _conditions(self) -> list[Term]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from shaderlint.coverage.axes import Axis, Meant, close
-from shaderlint.coverage.naming import may_count_elements, may_count_groups
+from shaderlint.coverage.naming import may_count_groups
 from shaderlint.coverage.outcome import Outcome
 from shaderlint.coverage.trials import is_run_time
 from shaderlint.coverage.untied import SMALLEST_GROUP_DIVISOR
 from shaderlint.coverage.widening import is_widened
-from shaderlint.symbolic.rewrite import bare, uncast
+from shaderlint.symbolic.rewrite import uncast
 
 
 def undivided(axis: Axis) -> Outcome | None:
@@ -45,7 +45,7 @@ def _neighbour_is_divided(axis: Axis) -> bool:
                 continue
             if uncast(count) == uncast(theirs) or may_count_groups(count):
                 return uncast(count) == uncast(theirs)
-            if may_count_elements(count):
+            if count.value is None and theirs.value is None:
                 return True
             if is_alike and axis.image_axis is not None and other.image_axis is not None:
                 return count.value is None or 2 * count.value >= (theirs.value or 0)
@@ -67,19 +67,9 @@ def _is_guarded_amount(axis: Axis) -> bool:
         return False
     if any(each.guard and axis.bind(each.guard.limit) is not each.guard.limit for each in limits):
         return False
-    if count.value is not None:
-        # With a size of its own, a shader seldom gives each group one whole record.
-        is_shader = axis.run.kernel.size is not None
-        return is_shader and may_count_elements(count) and _is_ragged(axis) and not axis.evidence[2]
     is_free = uncast(count).op == "unknown" and is_run_time(count)
     is_limited = any(each.end.value is None for each in limits)
-    return is_free and (is_limited or (axis.image_axis is not None and may_count_elements(count)))
-
-
-def _is_ragged(axis: Axis) -> bool:
-    """A constant number of groups is nearly always small or round."""
-    count = axis.count.integer or 0
-    return count >= 500 and count % 64 != 0 and bare(axis.count).op in ("const", "cast")
+    return is_free and (is_limited or axis.image_axis is not None)
 
 
 def fixed(axis: Axis) -> Outcome | None:

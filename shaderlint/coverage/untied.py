@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from shaderlint.coverage.axes import Axis, Pace, close, comparable
-from shaderlint.coverage.cover import Guard
-from shaderlint.coverage.naming import is_namesake
+from shaderlint.coverage.axes import Axis, close, comparable
 from shaderlint.coverage.outcome import Kind, Outcome
 from shaderlint.coverage.remainders import tail
 from shaderlint.coverage.widening import may_scale_unseen
@@ -36,18 +34,8 @@ def is_lopsided(axis: Axis, reading: Reading) -> bool:
     return False
 
 
-def is_for_larger(axis: Axis, reading: Reading) -> bool:
-    """The writes' guard moves faster than the divisor, up to a uniform named as the extent is."""
-    return bool(axis.used.write_guards) and all(
-        axis.bind(guard.limit) is guard.limit
-        and is_namesake(reading.extent, guard.limit)
-        and (axis.amount(guard.rate) or 0) > (axis.value(reading.divisor) or 0)
-        for guard in axis.used.write_guards
-    )
-
-
-def untied(axis: Axis, guard: Guard | None = None) -> Outcome | None:
-    pace = Pace(axis.bind(guard.rate), guard.origin) if guard else axis.pace or axis.rows()
+def untied(axis: Axis) -> Outcome | None:
+    pace = axis.pace or axis.rows()
     reading = axis.division
     if pace is None or reading is None or reading is not axis.readings[0]:
         return None

@@ -20,7 +20,9 @@ def is_widened(axis: Axis, times: float, end: Term | None = None, is_tied: bool 
     Reads count only where no thread has a place of its own to write.
     """
     used = axis.used
-    own = [each for each in used.coordinates if each.writes and each.per_thread]
+    # A place that a test or a float picks is this thread's own, or its neighbour's.
+    plain = [each for each in used.coordinates if not _is_picked(axis, each.whole)]
+    own = [each for each in plain if each.writes and each.per_thread]
 
     def is_far(distance: Term, rate: Term) -> bool:
         value, reach = axis.amount(distance), axis.amount(rate)
@@ -34,7 +36,7 @@ def is_widened(axis: Axis, times: float, end: Term | None = None, is_tied: bool 
         return reach <= abs(value) < ((end and axis.value(end)) or 2**63)
 
     starts: dict[tuple[str, int], dict[Term, None]] = {}
-    for coordinate in own or used.coordinates:
+    for coordinate in own or plain:
         rate = coordinate.index_rate or (coordinate.rate if axis.number == 0 else None)
         # An index that moves faster than the thread's place is into that place's own record.
         if rate is None or (
@@ -74,7 +76,8 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
     if resource and resource.kind == "pointer" and not axis.used.write_guards:
         if (resource.element_bytes or 0) >= _SCALAR_BYTES * times:
             return True
-    if any(axis.amount(guard.rate) is None for guard in axis.used.guards):
+    whole = (guard for guard in axis.used.guards if guard.position.kind not in FLOATS)
+    if any(axis.amount(guard.rate) is None for guard in whole):
         return True
     runs = (
         each.whole
@@ -90,6 +93,11 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
     if reduces and is_read and (behaviour.samples or not behaviour.complete):
         return True
     return is_widened(axis, times, reading.extent, is_tied=False)
+
+
+def _is_picked(axis: Axis, index: Term) -> bool:
+    tests = (part.args[0] for part in subterms(index) if part.op == "select")
+    return _through_float(axis, index) or any(test.op == "==" for test in tests)
 
 
 def _through_float(axis: Axis, index: Term) -> bool:

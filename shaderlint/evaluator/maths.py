@@ -78,8 +78,12 @@ def maths_value(ev: Evaluator, call: Expr, path: Path) -> Term | None:
         values = [ev.component(operand, path).integer or 0 for operand in _operands(ev, call)]
         is_known = len(values) == 1 and values[0] > 0
         return const(OF_CONSTANTS[name](values[0]), origin=call.origin) if is_known else None
-    if isinstance(member := call.node.callee, ir.Member) and meaning is None:
-        meaning = OF_PACKAGES.get(f"{getattr(member.base, 'name', '')}.{name}")
+    if meaning is None:
+        callee = call.node.callee
+        scope = getattr(callee, "scope", ())[-1:] or [
+            getattr(getattr(callee, "base", 0), "name", "")
+        ]
+        meaning = OF_PACKAGES.get(f"{scope[0]}.{name}")
         meaning = None if meaning and ev.calls.candidates(call) else meaning
     if meaning is None:
         return None

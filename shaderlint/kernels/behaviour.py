@@ -5,7 +5,8 @@ from __future__ import annotations
 from shaderlint import limits
 from shaderlint.evaluator.flow import Step
 from shaderlint.evaluator.frames import Expr, Frame, Local, Point, callee_name
-from shaderlint.facts import Access, Barrier, Behaviour, Condition, Mode
+from shaderlint.evaluator.types import UNKNOWN
+from shaderlint.facts import Access, Barrier, Behaviour, Condition, Mode, Resource
 from shaderlint.kernels import survey
 from shaderlint.kernels.barriers import sync_of
 from shaderlint.kernels.evaluator import DeviceEvaluator
@@ -14,15 +15,19 @@ from shaderlint.kernels.shared import shared_variables
 from shaderlint.languages import device, waves
 from shaderlint.languages.barriers import Sync, sync_in_assembly
 from shaderlint.languages.device import CUDA_IDS
-from shaderlint.symbolic.terms import ANY_GROUP, ANY_LOCAL, UNTRACED, ZERO
+from shaderlint.symbolic.arithmetic import FLOATS
+from shaderlint.symbolic.terms import ANY_GROUP, ANY_LOCAL, UNTRACED, ZERO, Term
 from shaderlint.syntax import ir
 from shaderlint.syntax.damage import damage_in
 
 _EFFECTS = survey.IDS | survey.BARRIERS | survey.STORES
+_FUNCTOR = "operator()"
 _SMALL_HELPER = 8
 """A helper that only loads is followed if it is this short and the kernel calls it directly."""
 _MAX_VISITS = 120
 _MAX_TESTED = 16
+_MAX_POINTS = 40
+_MAX_STEPS_FOR_PLACES = 1500
 _MAX_STEPS_FOR_HELPERS = 2000
 """Past this, only the functions already entered are read to their ends."""
 
@@ -40,7 +45,13 @@ def behaviour_of(ev: DeviceEvaluator, frame: Frame) -> Behaviour:
         for each in walk.accesses
         for term in (*each.indices, *(c.term for c in each.conditions))
     )
-    is_placed = any(term.ids & ANY_GROUP for term in terms)
+    is_placed = any(t.ids & ANY_GROUP and t.ids & ANY_LOCAL and not t.ids & UNTRACED for t in terms)
+    points = (
+        [] if is_placed else [Point(s, f) for f in walk.frames for s in f.flow.codes[:_MAX_TESTED]]
+    )
+    complete = walk.complete and ev.effort.steps < limits.MAX_EVALUATION_STEPS
+    with ev.effort.bounded(_MAX_STEPS_FOR_PLACES):
+        tests, places = _tests(ev, points[:_MAX_POINTS]), _places(ev, points[:_MAX_POINTS])
     return Behaviour(
         tuple(walk.accesses),
         tuple(ev.variables.strides.values()),
@@ -52,8 +63,9 @@ def behaviour_of(ev: DeviceEvaluator, frame: Frame) -> Behaviour:
         and any(map(waves.tells_lanes, filter(survey.word_traits, ev.survey.words()))),
         samples=bool(does & survey.SAMPLES),
         writes_scalars=walk.writes_scalars,
-        complete=walk.complete and ev.effort.steps < limits.MAX_EVALUATION_STEPS,
-        tests=() if is_placed else _tests(ev, frame),
+        complete=complete,
+        tests=tests,
+        places=places,
     )
 
 
@@ -70,16 +82,44 @@ def _has_flaw(ev: DeviceEvaluator, frame: Frame) -> bool:
     )
 
 
-def _tests(ev: DeviceEvaluator, frame: Frame) -> tuple[Condition, ...]:
+def _tests(ev: DeviceEvaluator, points: list[Point]) -> tuple[Condition, ...]:
     """A kernel that appends, or writes through an unseen class, shows its extent only here."""
-    held = (ev.conditions.at(Point(step, frame)) for step in frame.flow.codes[:_MAX_TESTED])
-    return tuple({c.term: c for each in held for c in each if c.term.ids & ANY_GROUP}.values())
+    held = (c for point in points for c in ev.conditions.at(point) if c.term.ids & ANY_GROUP)
+    whole = (c for c in held if not any(side.kind in FLOATS for side in c.term.args))
+    return tuple({c.term: c for c in whole}.values())
+
+
+def _places(ev: DeviceEvaluator, points: list[Point]) -> tuple[Term, ...]:
+    """Each integer that is declared, and each use of an id."""
+    found = []
+    for point in points:
+        frame = point.frame
+        ids = {each.name for each in frame.parameters if each.attributes and frame.call is None}
+        pending = [point.expr.node]
+        while pending:
+            node = pending.pop()
+            name = node.base if isinstance(node, ir.Member) else node
+            if isinstance(name, ir.Name) and (name.name in ids or name.name in device.ID_NAMES):
+                found.append(point.expr.at(node))
+                continue
+            if isinstance(node, ir.Declarator) and node.value:
+                if ev.types.of(point.expr.at(node)).kind not in FLOATS:
+                    found.append(point.expr.at(node.value))
+            pending += node.children()
+    terms = (
+        (ev.component(each, (axis,)) if width > 1 else ev.whole(each)).at(each.origin)
+        for each in found
+        for width in [ev.types.of(each).width]
+        for axis in "xyz"[: max(width, 1)]
+    )
+    return tuple(dict.fromkeys(term for term in terms if term.ids & ANY_GROUP))
 
 
 class _Walk:
     def __init__(self, evaluator: DeviceEvaluator) -> None:
         self._ev = evaluator
         self._visits = 0
+        self.frames: list[Frame] = []
         self.accesses: list[Access] = []
         self.barriers: list[Barrier] = []
         self.complete = True
@@ -93,8 +133,11 @@ class _Walk:
         if self._visits > _MAX_VISITS or self._ev.effort.steps > _MAX_STEPS_FOR_HELPERS:
             self.complete = False
             return
+        self.frames.append(frame)
         calls = survey.traits_of(frame.flow).calls
         worth = {name for name in calls if self._ev.survey.of_name(name) & ~survey.WAVES}
+        if frame.unit.language == "cpp":
+            worth |= {each.name for each in frame.parameters if each.name in calls}
         worth |= survey.traits_of(frame.flow).telling
         worth |= _references(frame)
         worth |= {
@@ -135,6 +178,7 @@ class _Walk:
             value = expr.at(node.value)
             self._expression(value, "read")
             self._expression(expr.at(node.target), "update" if node.operator else "write", value)
+            self._through_accessor(expr.at(node.target), "update" if node.operator else "write")
         elif isinstance(node, ir.Call):
             self._call(expr, node)
         elif isinstance(node, ir.Declarator) and node.qualifiers & device.SHARED_QUALIFIERS:
@@ -147,6 +191,20 @@ class _Walk:
         else:
             for child in node.children():
                 self._expression(expr.at(child), "read")
+
+    def _through_accessor(self, target: Expr, mode: Mode) -> None:
+        """A view's own `image(y, x)`, `image.at(x, y)` or `image.ptr(y)[x]`, on a left side."""
+        if target.frame.unit.language != "cpp" or self._ev.memory.locate(target):
+            return
+        node, after = target.node, list[ir.Node]()
+        while isinstance(node, (ir.Index, ir.Member)):
+            node, after = node.base, [*getattr(node, "indices", ()), *after]
+        if isinstance(node, ir.Call) and not getattr(node.callee, "type_arguments", ()):
+            view = node.callee.base if isinstance(node.callee, ir.Member) else node.callee
+            indices = tuple(self._ev.value(target.at(each)) for each in (*node.arguments, *after))
+            if any(index.ids & ANY_GROUP for index in indices):
+                resource = Resource(target.at(view).text, "pointer")
+                self._record(target, Location(resource, UNKNOWN, indices), mode)
 
     def _indices(self, access: Expr) -> None:
         """Look inside an access path, and value the id that it may name."""
@@ -187,6 +245,8 @@ class _Walk:
         arguments = [call.at(argument) for argument in node.arguments]
         traits = survey.word_traits(name)
         below = ev.survey.of_name(name) if name else 0
+        if not (base or below) and call.frame.unit.language == "cpp":
+            below = ev.survey.of_name(_FUNCTOR) if ev.calls.candidates(call) else 0
         atomic = device.ATOMIC_FUNCTION.match(name) or (base and base.text.endswith("atomic"))
         if atomic and arguments and not below:
             arguments = self._atomic(call, name, base, arguments)
@@ -282,7 +342,9 @@ def _may_dereference(step: Step, frame: Frame) -> bool:
     if frame.unit.language != "cpp":
         return False
     texts = step.code.texts
-    if "*" not in texts:
+    if "->" in texts or ("*" not in texts and ")" not in texts):
         return "->" in texts
-    pairs = zip(("(", *texts), texts, strict=False)
-    return "->" in texts or any(b == "*" and (a in "(,=+-" or a.endswith("=")) for a, b in pairs)
+    return any(
+        (b == "*" and (a in "(,=+-" or a.endswith("="))) or (a == ")" and b in ("=", "+="))
+        for a, b in zip(("(", *texts), texts, strict=False)
+    )

@@ -44,6 +44,14 @@ from shaderlint.syntax.definitions import GAP_NAME, Unit
 _PACKING: dict[str, Packing] = {"cpp": "c", "python": "c", "wgsl": "wgsl"}
 _PUT_IN = "a value that the host puts into the text"
 _SPECIALIZING = ("constant_id", "SpecializationConstant", "specialization_constant")
+_OF_TILES: dict[str, tuple[str, Id | None]] = {
+    "thread_rank": ("%", "index"),
+    "meta_group_rank": ("/", "index"),
+    "meta_group_size": ("/", "threads"),
+    "size": ("", None),
+    "num_threads": ("", None),
+}
+"""The methods of a block's tile, from the block's own id and the tile's lanes."""
 
 
 def extent_of(resource: str, axis: int) -> Term:
@@ -196,6 +204,12 @@ class DeviceEvaluator(Evaluator):
         base = expr.at(callee.base) if isinstance(callee, ir.Member) else None
         if base and (meaning := self.id_method(base, name)):
             return self._noted(expr, self._id(meaning, expr, path), meaning in SCALAR_IDS)
+        if base and name in _OF_TILES and (tile := self.types.of(base)).name == barriers.TILE_TYPE:
+            if tile.length and (lanes := self.value(tile.length)).value:
+                op, whole = _OF_TILES[name]
+                if whole is None:
+                    return lanes
+                return apply(op, self._noted(expr, self._id(whole, expr, ()), True), lanes)
         if name in device.ID_FUNCTIONS and (self._numba or not node.arguments):
             rank = self.value(expr.at(node.arguments[0])).integer if node.arguments else 3
             if rank is None or 1 <= rank <= 3:

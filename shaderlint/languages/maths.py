@@ -51,8 +51,12 @@ ELEMENTWISE = {
 TEST_COMES_LAST = ("wgsl", "csharp")
 """WGSL and Unity.Mathematics have `select(if_false, if_true, test)`; HLSL has the reverse."""
 
-OF_PACKAGES = _all_mean("round up", "CoreUtils.DivRoundUp HDUtils.DivRoundUp")
-"""Unity's, where their source is not in the tree."""
+OF_PACKAGES = _all_mean(
+    "round up",
+    "CoreUtils.DivRoundUp HDUtils.DivRoundUp triton.cdiv cuda.ceil_div at.ceil_div cute.ceil_div "
+    "cutlass.ceil_div raft.ceildiv cuda.ATenCeilDiv device.divUp cudev.divUp cv.divUp",
+)
+"""Libraries' own, where their source is not in the tree."""
 
 
 def _next_power(n: int) -> int:
@@ -106,6 +110,6 @@ REDUCTIONS: dict[str, NumberKind] = {"any": "bool", "all": "bool", "dot": "float
 
 NAMESPACES = frozenset(
     {"Math", "Mathf", "MathF", "math", "np", "numpy", "cp", "cupy", "Convert", "glm", "FMath"}
-    | {"Vector2", "Vector3", "Vector2Int", "Vector3Int", "CoreUtils", "HDUtils"}
+    | {"Vector2", "Vector3", "Vector2Int", "Vector3Int", "CoreUtils", "HDUtils", "triton"}
 )
 """Names that stand before a dot as a library, and not as the function's first argument."""

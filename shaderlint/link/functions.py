@@ -81,6 +81,11 @@ def _argument(ev: Engine, frame: Frame | None, wanted: Wanted) -> Term | None:
     given = frame.arguments.get(name) or frame.templates.get(name)
     if given is None:
         return None
+    record = ev.types.of(given).object.record if path else None
+    if record and any(
+        isinstance(each.definition, Function) for each in ev.lookup.members(record, str(path[0]))
+    ):
+        return None  # A conversion makes the kernel's field from a method.
     declared = next((frame.in_head(p) for p in frame.parameters if p.name == name), None)
     if declared is None:
         return ev.value(given, tuple(path))

@@ -22,7 +22,7 @@ _USES = re.compile(
     rf"|& ?\({_VALUE} ?- ?1[uU]?\)"
 )
 _MAKERS = re.compile(
-    r"`[\w.:]*?(?i:(next|closest|ceil|round_?up_?to)_?pow(er_?of)?_?(two|2)|bit_ceil)\("
+    r"`[\w.:]*?(?i:(next|closest|ceil|round_?up_?to)_?pow(er_?of)?_?(two|2)|bit_ceil|nearest_po2)\("
 )
 _SAYS = re.compile(
     r"(?i)(?:must|should|has to|needs to|always) (?:be )?(?:an? )?power[ -]of[ -](?:2|two)\b"

@@ -12,6 +12,7 @@ from shaderlint.kernels.kernels import kernel_at, with_defaults
 from shaderlint.link.following import launch_at
 from shaderlint.link.launches import Batch, LaunchId, Pairing
 from shaderlint.link.powers import powers_of_two
+from shaderlint.link.reflection import reflected_sizes
 from shaderlint.link.routes import read_batch
 from shaderlint.queries import Database, query
 from shaderlint.symbolic.packing import Unpacker
@@ -93,6 +94,8 @@ def run_at(db: Database, wanted: LaunchId, position: int) -> Run | None:
         answer = next(iter(sizes)) if len(sizes) == 1 and kernel.size not in sizes else size
         answers[term] = named(term.data.label, answer[term.data.detail])
     counts = _triple(dispatch.counts, chosen, Rewriter(answers))
+    if kernel.size:
+        counts = _triple(counts, Rewriter(dict(reflected_sizes(db, counts, size))))
     if launch.counts_threads:
         counts = _triple([round_up(n, g, n.origin) for n, g in zip(counts, size, strict=True)])
     return Run(

@@ -20,6 +20,36 @@ SQUARES = "dim3((n + 31) / 32, (m + 31) / 32)"
 ROWS = """j = blockIdx.y * 32 + threadIdx.y;
     for (int k = 0; k < 32; k += 8) if (i < n && j + k < m) out[(j + k) * n + i] = 0;"""
 TILED_READ = "Image[id.xy] = Source[group.xy * 8 + uint2(lane & 7, lane >> 3)];"
+OVERRUNS = ["warning missing-bounds-check"]
+HALVED = "(n + 511) / 512, 256"
+VIEW = "#include <views.h>"
+BY_ROW = "if (i / m < n) out[i / m * 64 + i % m] = 0;"
+WARP_ROW = """auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    int row = blockIdx.x * warp.meta_group_size() + warp.meta_group_rank();
+    if (row < n) out[row] = 0;"""
+SAMPLED_TILE = """uint2 at = group.xy * 8 + uint2(lane % 8, lane / 8);
+    if (Source.SampleLevel(Linear, at / 512.0, 0) > 0) Image[group.xy] = 1;"""
+
+
+def functor(launch):
+    source = f"""struct Fill {{ __device__ void operator()(float* out, int n) const {{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = 0;
+}} }};
+__global__ void work(const Fill fill, float* out, int n) {{ fill(out, n); }}
+void run(float* out, int n) {{ work<<<{launch}>>>(Fill(), out, n); }}"""
+    return {"work.cu": source}
+
+
+def reflected(query):
+    count = "(n + current()->shape.x - 1) / current()->shape.x, 1, 1"
+    files = opengl("local_size_x = 64", count, "imageStore(picture, ivec2(id), vec4(0));")
+    files["pipeline.cpp"] = f"""void keep(Pipeline& made, GLuint program) {{
+    GLint sides[3];
+    {query};
+    made.shape.x = sides[0];
+}}"""
+    return files
 
 
 def strided(step, body="out[i] = 0;"):
@@ -120,6 +150,21 @@ CASES = {
     ),
     "a doubled extent": (unity("4, 8, 1", "(2 * n + 7) / 8, (2 * n + 7) / 8, 1"), MISMATCH),
     "an index that wraps": (cuda("(n + 511) / 512, 256", "out[i % m] = 0;"), MISMATCH),
+    "the pairs of a sorting network": (
+        cuda("1024 / 512, 256", "out[2 * (i - (i & (m - 1))) + (i & (m - 1))] = 0;"),
+        [],
+    ),
+    "a view's accessor": (cuda(HALVED, "View v; v.ptr(0)[i] = 0;", head=VIEW), MISMATCH),
+    "a view's operator, unguarded": (cuda(UP, "View v; v(0, i) = 0;", head=VIEW), OVERRUNS),
+    "a functor": (functor(HALVED), SKIPS),
+    "a warp for each row": (cuda("(n + 7) / 8, 256", WARP_ROW), []),
+    "a warp for each row, and half the warps": (cuda("(n + 7) / 8, 128", WARP_ROW), SKIPS),
+    "a guard on the row": (cuda("(n * m + 511) / 512, 256", BY_ROW), SKIPS),
+    "a library's division": (cuda("cuda::ceil_div<int>(n, 512), 256"), SKIPS),
+    "one side of an image is rounded up": (
+        unity("8, 8, 1", "Lost.Width() / 8, (Lost.Height() + 7) / 8, 1"),
+        TRUNCATES,
+    ),
     "a grid for a longer resource": (cuda(UP, arguments="n / 2 + 1, m"), []),
     "a grid for a shorter one": (cuda("(n / 2 + 255) / 256, 256"), SKIPS),
     "a share for each stream": (
@@ -261,6 +306,31 @@ VERDICTS = {
         "just short",
     ),
     "a lost count": (cuda("m, 256", before="m = untraced();"), "undecided", "untraced"),
+    "a size that the engine read": (
+        reflected("glGetProgramiv(program, GL_COMPUTE_WORK_GROUP_SIZE, sides)"),
+        "proved",
+        "",
+    ),
+    "a limit that the engine read": (
+        reflected("glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 0, sides)"),
+        "undecided",
+        "divisor",
+    ),
+    "one group that is all there can be": (
+        unity("64, 1, 1", "1, 1, 1", "Values[lane] = 0;"),
+        "proved",
+        "",
+    ),
+    "one group of many": (cuda("1, 64", "out[i] = 0;"), "undecided", "how many"),
+    "a tile that is sampled": (unity("64, 1, 1", EIGHTHS, SAMPLED_TILE), "proved", ""),
+    "a guard on the flat index": (
+        cuda(
+            "dim3((n + 15) / 16, (m + 15) / 16), dim3(16, 16)", "i += j * n; if (i < m) out[i] = 0;"
+        ),
+        "proved",
+        "",
+    ),
+    "spare threads scatter": (cuda(UP, "out[i % m] = 0;"), "undecided", "indices"),
     "no kernel": ({"a.cpp": opengl("", "4, 1, 1")["work.cpp"]}, "undecided", "kernel is not known"),
 }
 

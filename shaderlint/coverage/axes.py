@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from shaderlint.coverage.cover import ANY_COUNT, Coordinate, Guard, footprint_of
+from shaderlint.coverage.folding import unfolded
 from shaderlint.coverage.trials import Trial
 from shaderlint.coverage.ways import Way, ways
 from shaderlint.facts import Run, remembered
 from shaderlint.symbolic.arithmetic import Value
 from shaderlint.symbolic.division import Reading, leaves
 from shaderlint.symbolic.polynomial import polynomial
-from shaderlint.symbolic.rewrite import subterms, uncast
+from shaderlint.symbolic.rewrite import bare, subterms, uncast
 from shaderlint.symbolic.terms import ONE, UNTRACED, Origin, Term, apply
 
 
@@ -150,7 +151,10 @@ class Axis(Trial):
 
     def _limit(self, guard: Guard) -> Meant:
         end, start = self.bind(guard.limit), self.bind(self.used.start(guard.position))
-        end = end if start.value == 0 else apply("-", end, start, kind="long")
+        # The threads of an apron lie before the group's first element, and as far past its last.
+        spare = self.threads - (self.amount(guard.rate) or self.threads)
+        is_at_zero = start.value is not None and min(-spare, 0) <= start.value <= 0
+        end = end if is_at_zero else apply("-", end, start, kind="long")
         end = apply("+", end, ONE, kind="long") if guard.inclusive else end
         if self.stands_in and self.division and polynomial(end) == polynomial(self.division.extent):
             end = self.division.extent
@@ -214,6 +218,8 @@ class Axis(Trial):
             return 1
         if host.value is not None or kernel.value is not None:
             return 1 if host.value == kernel.value else None
+        if self.stands_in and not any(part == bare(host) for part in subterms(kernel)):
+            return None  # The two were given their values apart.
         ours, theirs = self.values(host), self.values(kernel)
         pairs = [(ours[case], theirs[case]) for case in self.sensible]
         known = sorted((a, b) for a, b in pairs if a is not None and b is not None)
@@ -256,7 +262,11 @@ class Axis(Trial):
 @remembered
 def axes(run: Run) -> tuple[list[Axis], ...]:
     """For x, y and z, one for each way that the count can go."""
-    return tuple(
-        [Axis(run, number, way) for way in ways((run.counts[number], run.size[number]))]
-        for number in range(3)
-    )
+    run = unfolded(run)
+    return tuple([Axis(run, n, way) for way in _open_ways(run, n)] for n in range(3))
+
+
+def _open_ways(run: Run, number: int) -> list[Way]:
+    """Where the host's tests would rule out every one, they were made at different times."""
+    every = ways((run.counts[number], run.size[number]))
+    return [way for way in every if not way.contradicts(run.dispatch)] or every

@@ -14,6 +14,7 @@ from shaderlint.coverage.gaps import holes, strided
 from shaderlint.coverage.outcome import Kind, Outcome
 from shaderlint.coverage.overruns import overrun
 from shaderlint.coverage.remainders import tail, where_lost
+from shaderlint.coverage.shortages import capped, just_short
 from shaderlint.coverage.swaps import is_swapped
 from shaderlint.coverage.undivided import fixed, undivided
 from shaderlint.coverage.untied import SMALLEST_GROUP_DIVISOR, is_lopsided, untied
@@ -35,6 +36,8 @@ from shaderlint.symbolic.terms import (
 
 _ORDER: tuple[Kind, ...] = get_args(Kind)
 _FACTORS: tuple[Kind, ...] = ("threads", "skips", "holes", "stride", "surplus", "other-extent")
+_SMALLEST_SCALE = 8
+"""Of a copy at a lower resolution, as a divisor."""
 _SOME_BRANCHES = "the count suits the kernel on only some of the host's branches"
 _GUARD_IT = "have the kernel test its index against an extent that the host sets"
 
@@ -64,6 +67,10 @@ def _over_ways(found: list[Outcome]) -> Outcome:
     rest = [each for each in found if each.kind not in _FACTORS]
     if factors and (_go_together(found) or not any(map(_suits, rest))):
         return min(factors, key=lambda each: each.extent.value is not None)
+    if doubted := [each for each in found if each.rests_on_branch]:
+        # Whichever way the host goes, the count rounds a free value down.
+        if all(each.rests_on_branch or each.kind == "tail" for each in found):
+            return doubted[0]._replace(kind="tail", origin=None)
     if factors:
         rest.append(factors[0]._replace(kind="undecided", reason=_SOME_BRANCHES, origin=None))
     return min(rest, key=lambda outcome: _ORDER.index(outcome.kind))
@@ -93,8 +100,8 @@ def _compare(axis: Axis) -> Outcome:
     if not axis.threads:
         return _undecided(axis, f"the group's size in {AXES[axis.number]} is not known")
     extent = axis.division.extent if axis.division else axis.count
-    if extent.value == 0 or axis.way.contradicts(axis.dispatch):
-        # A member's first value, before there is any data; or a branch that never gets here.
+    if extent.value == 0 or any(held.term.value == 0 for held in axis.dispatch.conditions):
+        # A member's first value, before there is any data; or a dispatch that is never reached.
         return Outcome("covered", axis, axis.number)
     loop = strided(axis)
     if loop and loop.kind != "undecided":
@@ -105,14 +112,25 @@ def _compare(axis: Axis) -> Outcome:
 
 def _plain(axis: Axis) -> Outcome:
     if axis.first_possible(axis.sensible) is None:
+        if axis.sensible and (always := _plain(axis.unchecked())).kind == "covered":
+            return always
         return _undecided(axis, "no size was found that the checks before it let through")
     if axis.reached:
         return _rounding(axis)
     if axis.ties:
-        return _tied(axis, axis.ties[0]) or _no_evidence(axis)
+        return _tied(axis, axis.ties[0]) or other_extent(axis) or _no_evidence(axis)
     if axis.matched and not is_lopsided(axis, axis.matched):
         return other_extent(axis) or _rounding(axis)
+    if any(each.divides and _is_a_rate(axis, each.step.args[1]) for each in axis.readings[1:]):
+        # `(w - 1) / 32 / 2 + 1` counts the groups of a smaller copy.
+        return tail(axis, is_suited=True) or Outcome("covered", axis, axis.number)
     return undivided(axis) or untied(axis) or fixed(axis) or one_group(axis) or _no_evidence(axis)
+
+
+def _is_a_rate(axis: Axis, divisor: Term) -> bool:
+    outer = axis.division and axis.value(axis.division.divisor)
+    is_small = axis.threads > 1 and 1 < (outer or 0) <= _SMALLEST_SCALE
+    return is_small and axis.pace is not None and axis.same(divisor, axis.pace.rate)
 
 
 def _unused(axis: Axis) -> Outcome | None:
@@ -138,6 +156,8 @@ def _unused(axis: Axis) -> Outcome | None:
 
 def _rounding(axis: Axis) -> Outcome:
     """The factor is right, so what is left to go wrong lies between groups or at the end."""
+    if cap := capped(axis):
+        return cap
     gaps = holes(axis)
     found = gaps if gaps and gaps.is_fault else tail(axis) or gaps
     if found and found.kind != "undecided":
@@ -145,11 +165,8 @@ def _rounding(axis: Axis) -> Outcome:
     stray = overrun(axis)
     if stray and stray.is_fault:
         return stray
-    if axis.reached and not axis.reaches(axis.reached):
-        spare = axis.spare(axis.reached) or {}
-        if axis.first_possible(case for case in spare if spare[case] < 0) is not None:
-            reason = f"the groups may stop just short of {name_of(axis.reached.end)}"
-            return found or other_extent(axis) or _undecided(axis, reason)
+    if short := just_short(axis):
+        return found or short
     if not axis.reached and (limit := unrelated_limit(axis)):
         reason = f"nothing ties the count to {name_of(limit.end)}, to which the kernel runs"
         return found or _undecided(axis, reason, "assert that the two extents are equal")

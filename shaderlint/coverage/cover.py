@@ -227,6 +227,8 @@ class Footprint:
             if slope is None or stride.start.kind in FLOATS:
                 continue  # A ray that starts at the thread's pixel shares out no work.
             if step is None and any(not leaf.ids & _ANY_SIZE for leaf in leaves(stride.step)):
+                if self._has_plain_write:
+                    continue  # It walks along a row or a column of what is read.
                 return True
             rate = bind(slope)
             if rate == bind(stride.step) or (step or 0) >= (rate.value or 2**63):
@@ -238,7 +240,8 @@ class Footprint:
         """Each thread writes one pixel, or one guarded element, whatever the count is."""
         for each in self.coordinates:
             guards = [term for guard in self.guards_of(each.access) for term in guard[:2]]
-            if each.writes and each.per_thread and (guards or each.access.resource.kind == "image"):
+            is_pixel = each.access.resource.kind == "image" or each.index_rate is None
+            if each.writes and each.per_thread and (guards or is_pixel):
                 terms = (each.whole, *guards)
                 is_plain = not any(term.ids & (ANY_COUNT | UNTRACED) for term in terms)
                 if is_plain and not any(map(self.loop_steps, terms)):

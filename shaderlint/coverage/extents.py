@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from shaderlint.coverage.axes import Axis, Meant
-from shaderlint.coverage.naming import variable_name
+from shaderlint.coverage.naming import may_be_capacity, variable_name
 from shaderlint.coverage.outcome import Outcome
 from shaderlint.coverage.trials import is_run_time
 from shaderlint.coverage.widening import is_widened
-from shaderlint.symbolic.division import Reading, leaves, readings
+from shaderlint.symbolic.division import Reading, leaves, readings, rounds_up
 from shaderlint.symbolic.rewrite import subterms, uncast
 from shaderlint.symbolic.terms import GROUP, UNTRACED, Term
 
@@ -18,7 +18,7 @@ _SIDE_OF_A_TILE = 8
 def other_extent(axis: Axis) -> Outcome | None:
     reading = axis.matched
     wanted = axis.evidence[0] or ([] if axis.used.guards else axis.evidence[2])
-    if reading is None or not wanted or not _fills_from_corner(axis):
+    if reading is None or not wanted or not fills_from_corner(axis):
         return None
     found = [_short_of(axis, reading, meant) for meant in wanted]
     # Of several limits, the nearest holds.
@@ -36,7 +36,7 @@ def unrelated_limit(axis: Axis) -> Meant | None:
     return supplied[0] if is_short else None
 
 
-def _fills_from_corner(axis: Axis) -> bool:
+def fills_from_corner(axis: Axis) -> bool:
     """Not where the kernel is given an offset or a region."""
     used = axis.used
     for write in used.writes:
@@ -63,10 +63,10 @@ def _first_short(trial: Axis, meant: Meant) -> int | None:
 def _short_of(axis: Axis, reading: Reading, meant: Meant) -> Outcome | None:
     if not axis.same(reading.divisor, meant.rate) or not _differs(axis, reading, meant):
         return None
-    return _shortfall(axis, reading, meant)
+    return shortfall(axis, reading, meant)
 
 
-def _shortfall(axis: Axis, reading: Reading | None, meant: Meant) -> Outcome | None:
+def shortfall(axis: Axis, reading: Reading | None, meant: Meant) -> Outcome | None:
     trial = Axis(axis.run, axis.number, axis.way, meant.end)
     if (case := _first_short(trial, meant)) is None:
         return None
@@ -97,7 +97,13 @@ def _differs(axis: Axis, reading: Reading, meant: Meant) -> bool:
         is_halved = all(any(r.divides for r in readings(each)) for each in (ours, theirs))
         factors = map(uncast, uncast(theirs).args) if uncast(theirs).op == "*" else ()
         is_a_side = uncast(ours) in factors and not any(other.pace for other in axis.beside())
-        return is_halved if axis.tie(meant) else is_a_side and meant.guard is not None
+        if axis.tie(meant):
+            return is_halved and (meant.image != "" or axis.reached is not None)
+        return is_a_side and meant.guard is not None
+    if _is_side_of_square(ours, theirs) and not any(other.pace for other in axis.beside()):
+        return True
+    if meant.guard and _are_independent(axis, reading, meant):
+        return True
     if meant.image and theirs.value is not None:
         return ours.value is not None or all(leaf.role == "length" for leaf in leaves(ours))
     # A size that was only asked of a texture says nothing of how that was made.
@@ -115,6 +121,19 @@ def _differs(axis: Axis, reading: Reading, meant: Meant) -> bool:
     )
 
 
+def _is_side_of_square(side: Term, area: Term) -> bool:
+    """Of named constants, whose values alone would not tell an area from a capacity."""
+    products = (part.args for part in subterms(area) if part.op == "*")
+    return side.op == "named" and any(left == right == side for left, right in products)
+
+
+def _are_independent(axis: Axis, reading: Reading, meant: Meant) -> bool:
+    """Two numbers that a caller or an editor sets apart; an object's members may well agree."""
+    ours, theirs = uncast(reading.extent), uncast(meant.end)
+    is_plain = all(each.role == "input" and each.data.label.isidentifier() for each in (ours, theirs))
+    return is_plain and rounds_up(axis.count, reading) and not may_be_capacity(ours)
+
+
 def _is_a_copy(extent: Term) -> bool:
     names = (part.data for part in subterms(extent) if part.op == "named")
     return len({name.rpartition(".")[2] for name in (*names, variable_name(extent))}) > 1
@@ -130,9 +149,9 @@ def one_group(axis: Axis) -> Outcome | None:
     is_alike = axis.number == 1 and axis.threads >= _SIDE_OF_A_TILE
     if not (is_alike or uncast(meant.end) == uncast(first.reached.end)) or axis.threads <= 1:
         return None
-    if not is_run_time(meant.end) or not _fills_from_corner(axis):
+    if not is_run_time(meant.end) or not fills_from_corner(axis):
         return None
-    return _shortfall(axis, None, meant)
+    return shortfall(axis, None, meant)
 
 
 def _is_resampled(axis: Axis, source: Meant) -> bool:

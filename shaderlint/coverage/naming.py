@@ -14,6 +14,9 @@ _OF_GROUPS = frozenset(
     {"group", "workgroup", "threadgroup", "wg", "block", "tile", "grid", "dispatch", "batch", "bin"}
 )
 _OF_AXES = frozenset({"x", "y", "z", "n", "nx", "ny", "nz", "gx", "gy", "gz", "thread", "dim"})
+_OF_CAPACITIES = frozenset(
+    {"max", "maximum", "cap", "capacity", "pad", "padded", "aligned", "pitch", "stride", "total"}
+)
 
 
 def _words(name: str) -> set[str]:
@@ -54,6 +57,10 @@ def extent_name(extent: Term) -> str:
 def names_a_group(term: Term) -> bool:
     """As `threadsPerBlock` and `tileSize` do."""
     return bool(_words(_label(term)) & (_OF_GROUPS | {"thread", "warp", "tpb"}))
+
+
+def may_be_capacity(extent: Term) -> bool:
+    return not _all_words(extent).isdisjoint(_OF_CAPACITIES)
 
 
 def is_an_area(extent: Term) -> bool:

@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     trial: Trial
     axis: int
     reason: str = ""
-    """Why it is undecided."""
+    """Why it is undecided, or that the count is capped."""
     extent: Term = ZERO
     """What is meant."""
     case: int | None = None
@@ -48,6 +48,8 @@ class Outcome(NamedTuple):
     """Those that overrun."""
     advice: str = ""
     """What would settle it."""
+    rests_on_branch: bool = False
+    """It would be a fault, if its way through the host's branches were known to be taken."""
 
     @property
     def is_fault(self) -> bool:

@@ -33,16 +33,16 @@ def tail(axis: Axis, is_suited: bool = False) -> Outcome | None:
     if found is None or _counts_diagonals(axis, reading):
         return None
     if _is_handled(axis, reading):
-        return found._replace(
-            kind="undecided", reason="other code may rule out the remainder, or take it"
-        )
+        reason = "other code may rule out the remainder, or take it"
+        return found._replace(kind="undecided", reason=reason, rests_on_branch=False)
+    if _is_stale(axis, reading):
+        reason = "only the count's first value rounds down"
+        return found._replace(kind="undecided", reason=reason, rests_on_branch=False)
     if found.kind == "undecided" and found.origin and not axis.stands_in:
         limit = next((tie.meant for tie in axis.ties if tie.meant.guard), None)
         if _is_treated_as_ragged(axis, reading):
             return found._replace(kind="tail")
         return found._replace(kind="doubt", meant=limit) if axis.used.guards else found
-    if _is_stale(axis, reading):
-        return found._replace(kind="undecided", reason="only the count's first value rounds down")
     return found
 
 
@@ -187,13 +187,12 @@ def _shortfall(trial: Trial, axis: int, image_axis: int | None) -> Outcome | Non
         return found._replace(kind="undecided", reason="the count is capped")
     # Padding that is wrong is wrong whatever it pads.
     is_misjudged = reading.padding and reading.padding < by - 1 and reading.extent.value is None
-    if (
-        is_futile
-        or is_misjudged
-        or rounds_erratically(trial, reading)
-        or _may_be_any_size(trial, reading)
-    ):
+    is_free = _may_be_any_size(trial, reading)
+    # The wrong remainder test does harm, whatever is known of the size, where no group runs.
+    is_botched = rounds_erratically(trial, reading) and trial.at_extent(1).groups[0] == 0
+    if is_futile or is_misjudged or is_botched or (is_free and trial.way.is_feasible):
         return found
+    found = found._replace(rests_on_branch=is_free and reading.extent.value is None)
     name = name_of(reading.extent)
     reason = f"{name} may be no multiple of {render(reading.divisor)}"
     found = found._replace(advice="assert that it is one before the dispatch, or round up")
@@ -210,8 +209,6 @@ def _counts_diagonals(trial: Trial, reading: Reading) -> bool:
 
 def _may_be_any_size(trial: Trial, reading: Reading) -> bool:
     extent = reading.extent
-    if not trial.way.is_feasible:
-        return False
     if extent.value is not None:
         # Beside other values, a tiny one is a member's placeholder.
         return trial.way.is_certain or extent.value > (trial.value(reading.divisor) or 0)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 from shaderlint.coverage.naming import extent_name
 from shaderlint.coverage.ways import Way
@@ -87,6 +89,19 @@ class Trial:
             self.stands_in = True
             self.env[bare(extent)] = list(_SIZES)
             self._evaluate(extent)
+
+    def at_extent(self, size: int) -> Self:
+        """The same, with one size for what is divided."""
+        other, extent = copy(self), self.division.extent if self.division else self.count
+        other.env = {**self.env, uncast(extent): size}
+        other._evaluate(extent)
+        return other
+
+    def unchecked(self) -> Self:
+        """The same, as if the host let every size through."""
+        other = copy(self)
+        other._conditions, other._ruled_out = [], set()
+        return other
 
     def _is_picky(self) -> bool:
         return self.first_possible(self.sensible) is None
@@ -176,7 +191,7 @@ class Trial:
         """Tests on switches alone say which way the host came, and no size need meet them all."""
         found: dict[bool, set[int]] = {False: set(), True: set()}
         for each in self._conditions:
-            is_switch = all(map(_is_switch, leaves(each)))
+            is_switch = all(_is_switch(leaf) or leaf not in self.leaves for leaf in leaves(each))
             found[is_switch] |= {case for case, holds in enumerate(self.values(each)) if holds == 0}
         both = found[False] | found[True]
         return found[False] if both.issuperset(self.sensible) else both

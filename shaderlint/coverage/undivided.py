@@ -8,6 +8,7 @@ from shaderlint.coverage.outcome import Outcome
 from shaderlint.coverage.trials import is_run_time
 from shaderlint.coverage.untied import SMALLEST_GROUP_DIVISOR
 from shaderlint.coverage.widening import is_widened
+from shaderlint.symbolic.division import leaves
 from shaderlint.symbolic.rewrite import uncast
 
 
@@ -67,7 +68,7 @@ def _is_guarded_amount(axis: Axis) -> bool:
         return False
     if any(each.guard and axis.bind(each.guard.limit) is not each.guard.limit for each in limits):
         return False
-    is_free = uncast(count).op == "unknown" and is_run_time(count)
+    is_free = is_run_time(count) and len(leaves(count)) == 1 and not axis.readings
     is_limited = any(each.end.value is None for each in limits)
     return is_free and (is_limited or axis.image_axis is not None)
 
@@ -76,12 +77,12 @@ def fixed(axis: Axis) -> Outcome | None:
     """A constant count against a constant end, with no division to show what the host assumed."""
     groups = axis.count.integer
     known = [m for m in axis.evidence[0] or axis.evidence[2] if m.end.value and m.rate.value]
-    if groups is None or axis.division or not known or axis.threads <= 1:
+    if groups is None or axis.division or not known:
         return None
     meant = min(known, key=lambda each: (each.end.value or 0) / (each.rate.value or 1))
     end, rate = meant.end.value or 0, meant.rate.value or 1
     found = Outcome("skips", axis, axis.number, "", meant.end, 0, rate, end / groups, meant.origin)
-    if meant.image and groups * rate >= 2 * max(end, rate) and len(known) == 1:
+    if meant.image and axis.threads > 1 and groups * rate >= 2 * max(end, rate) and len(known) == 1:
         return found._replace(kind="surplus") if axis.way.is_certain else None
     if groups * rate >= end:
         return Outcome("covered", axis, axis.number, meant=meant) if meant.guard else None

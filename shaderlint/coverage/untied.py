@@ -44,7 +44,7 @@ def untied(axis: Axis) -> Outcome | None:
         return None
     if not leaves(reading.divisor).keys().isdisjoint(leaves(reading.extent)):
         return None
-    if covers < axis.threads < assumed or not axis.follows(reading):
+    if 2 * covers <= axis.threads < assumed or not axis.follows(reading):
         return None  # The output of a reduction says nothing of what was read.
     if assumed % covers == 0 and may_scale_unseen(axis, reading, pace):
         short = tail(axis, is_suited=True)

@@ -28,11 +28,7 @@ def is_widened(axis: Axis, times: float, end: Term | None = None, is_tied: bool 
         value, reach = axis.amount(distance), axis.amount(rate)
         if value is None or reach is None:
             # An end that is known is not made of a distance that is not.
-            return (
-                end is None
-                or not is_tied
-                or not any(guard.per_thread for guard in used.write_guards)
-            )
+            return end is None or not is_tied or not used.guards
         return reach <= abs(value) < ((end and axis.value(end)) or 2**63)
 
     starts: dict[tuple[str, int], dict[Term, None]] = {}
@@ -76,7 +72,8 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
     if resource and resource.kind == "pointer" and not axis.used.write_guards:
         if (resource.element_bytes or 0) >= _SCALAR_BYTES * times:
             return True
-    whole = (guard for guard in axis.used.guards if guard.position.kind not in FLOATS)
+    guards = axis.used.write_guards or axis.used.guards
+    whole = (guard for guard in guards if guard.position.kind not in FLOATS)
     if any(axis.amount(guard.rate) is None for guard in whole):
         return True
     runs = (

@@ -28,7 +28,7 @@ class Store(NamedTuple):
     """The global's, which tells the binding."""
     offset: int
     value: Term | None
-    """None for an atomic that neither sets nor adds."""
+    """None for an atomic that neither sets, raises nor adds."""
     adds: bool
     conditions: tuple[Term, ...]
 
@@ -80,7 +80,8 @@ def _of_call(ev: DeviceEvaluator, key: EntryKey, call: Expr, node: ir.Call) -> I
     else:
         place = ev.memory.locate(first)
     adds = name.endswith("Add")
-    value = rest[0] if is_store or adds or device.ATOMIC_FILLS.search(name) else None
+    sets = is_store or device.ATOMIC_FILLS.search(name) or name.endswith("Max")
+    value = rest[0] if sets or adds else None
     yield from (each._replace(adds=adds) for each in _stores(ev, key, place, call, value))
 
 

@@ -25,7 +25,8 @@ _MAKERS = re.compile(
     r"`[\w.:]*?(?i:(next|closest|ceil|round_?up_?to)_?pow(er_?of)?_?(two|2)|bit_ceil|nearest_po2)\("
 )
 _SAYS = re.compile(
-    r"(?i)(?:must|should|has to|needs to|always) (?:be )?(?:an? )?power[ -]of[ -](?:2|two)\b"
+    r"(?i)(?:must|should|has to|needs to|always|(?:expect|assum)[\w ]{0,40}?) (?:be )?(?:an? )?"
+    r"power[ -]of[ -](?:2|two)\b"
 )
 _BELOW = re.compile(r"[^\n]*\n(?:[ \t]*(?://|#|\[[^\n]*\]\s*?(?=\n))[^\n]*\n){0,4}")
 _DECLARED = re.compile(r"[ \t]*(?:\[[^\n]*?\] ?|@\w+ )?(?:\w+ ){1,5}(\w+) ?(?::[\w ]*)?(?:=|;)")
@@ -62,13 +63,22 @@ def powers_of_two(db: Database, counts: Sequence[Term]) -> Iterator[Condition]:
     for count in counts:
         files = {part.origin.place.path for part in _divisions(count) if part.origin}
         names = frozenset().union(*(_treated_so(db, path) for path in sorted(files)))
+        is_noted = any(_is_under_comment(db, part) for part in _divisions(count))
         for leaf in leaves(count):
             label = leaf.data.label if leaf.op == "unknown" else ""
             name = (label.split("`")[1] if label.startswith("`") else label).rpartition(".")[2]
             is_said = name.isidentifier() and any(_is_said(db, name, path) for path in files)
+            is_said |= is_noted and leaf.role not in ("choice", "flag")
             if (name in names or is_said or _MAKERS.match(label)) and count.origin:
                 lowest_bit_cleared = apply("&", leaf, apply("-", leaf, ONE), kind="long")
                 yield Condition(apply("==", lowest_bit_cleared, ZERO), count.origin, "assert")
+
+
+def _is_under_comment(db: Database, division: Term) -> bool:
+    place = division.origin and division.origin.place
+    source = place and read_source(db, place.path)
+    above = source.text[: place.start].rsplit("\n", 2)[1:] if place and source else ()
+    return any(map(_SAYS.search, above))
 
 
 def _divisions(count: Term) -> Iterator[Term]:

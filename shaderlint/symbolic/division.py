@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from shaderlint.symbolic.rewrite import bare
+from shaderlint.symbolic.rewrite import bare, uncast
 from shaderlint.symbolic.sampling import Sample, Sampler, evaluate, spread
 from shaderlint.symbolic.terms import ONE, Term, apply
 
 _ROUNDINGS = frozenset({"named", "cast", "ceil", "floor", "trunc", "round"})
 _LEAVES = frozenset({"unknown", "opaque", "id"})
 _DEEPEST = 4
+_MOST_GROUPS = 65535
+"""The usual limit on an axis, at which hosts wrap a count."""
 _STAND_IN = 32
 """The value that an unknown divisor is tried with."""
 
@@ -77,6 +79,8 @@ def _outermost_step(term: Term) -> Term | None:
     op, args = term.op, term.args
     if op in ("/", "//", ">>"):
         return term
+    if op == "%" and (args[1].value or 0) >= _MOST_GROUPS:
+        return _outermost_step(args[0])
     if op == "*":
         return term if _scale(term) else None
     if op == "<<":
@@ -86,6 +90,8 @@ def _outermost_step(term: Term) -> Term | None:
         arms = args[1:] if op == "select" else args
         steps = [step for arm in arms if (step := _outermost_step(arm))]
         varying = [step for step in steps if step.value is None]
+        if op == "+" and any(uncast(arm).op == "unknown" for arm in arms):
+            steps = []  # In `n + 63 / 64`, nothing divides n.
         return next(iter(varying or steps), None)
     return None
 

@@ -1,4 +1,4 @@
-"""The counts of an indirect dispatch, where a kernel that the same file launches writes them."""
+"""The counts of an indirect dispatch, where the host or a kernel that it launches writes them."""
 
 from __future__ import annotations
 
@@ -15,8 +15,10 @@ from shaderlint.kernels.interface import Wanted, as_wanted, is_fixed_load
 from shaderlint.kernels.kernels import EntryKey, kernel_at
 from shaderlint.link.counts import counts_of
 from shaderlint.link.links import Link, Linking
+from shaderlint.link.resources.data import host_word
 from shaderlint.link.resources.handles import Target, View, given, integer, is_same, targets
-from shaderlint.link.resources.settings import bound_to_target
+from shaderlint.link.resources.settings import agreed, bound_to_target
+from shaderlint.link.resources.uploads import contents_of
 from shaderlint.link.sites import Site, candidates_in, site_at
 from shaderlint.symbolic.arithmetic import Kind
 from shaderlint.symbolic.division import leaves
@@ -46,8 +48,8 @@ class _Writer(NamedTuple):
 
 
 def written_counts(ev: Engine, site: Site, link: Callable[[Site], Linking]) -> Triple | None:
-    """None unless a kernel is seen to compute one of them."""
-    if len(candidates_in(ev.db, site.call.frame.unit.path)) < 2 or _is_in_layer(site):
+    """None unless one of them is seen to be computed."""
+    if _is_in_layer(site):
         return None
     objects, offset = _arguments(ev, site), given(site.modelled, "offset")
     start = integer(ev, offset) if offset else 0
@@ -56,6 +58,8 @@ def written_counts(ev: Engine, site: Site, link: Callable[[Site], Linking]) -> T
     writers = list(_writers(ev, site, link, objects, start))
     axes = [[each for each in writers if each.offset == WORD * axis] for axis in range(3)]
     found = [_count(ev, site, each) for each in axes]
+    if not any(axes):
+        found = [_uploaded(ev, site, objects, start + WORD * axis) for axis in range(3)]
     if all(count is None or count.value is not None for count in found):
         return None  # a constant may only be what the counts are reset to
     x, y, z = (
@@ -63,6 +67,17 @@ def written_counts(ev: Engine, site: Site, link: Callable[[Site], Linking]) -> T
         for count, lost in zip(found, counts_of(ev, site), strict=True)
     )
     return x, y, z
+
+
+def _uploaded(ev: Engine, site: Site, objects: list[Target], at: int) -> Term | None:
+    uploads = contents_of(ev, site, objects, at)
+    words = [
+        host_word(ev, each.data, at - each.offset, "uint")
+        if each.data and each.offset is not None
+        else None
+        for each in uploads
+    ]
+    return (word := agreed(ev, words)) and ev.closed(word)
 
 
 def _is_in_layer(site: Site) -> bool:

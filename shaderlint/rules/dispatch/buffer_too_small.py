@@ -78,12 +78,14 @@ def _check(run: Run, context: Context) -> Claim | None:
     # Direct3D 11 discards the write, and a kernel with no guard may count on that.
     needs_guard = run.dispatch.api == "d3d11"
     found = [s for s in strays(run, True) if not s.is_spare and (s.is_guarded or not needs_guard)]
-    found = [each for each in found if not (each.outgrows and _is_capped(each, context))]
+    found = [each for each in found if not (each.outgrows and _is_capped(run, each, context))]
     return _claim(run, found[0], found[1:]) if found else None
 
 
-def _is_capped(stray: Stray, context: Context) -> bool:
+def _is_capped(run: Run, stray: Stray, context: Context) -> bool:
     """A name may only silence: nothing shows that the test it takes part in is the right one."""
+    if run.dispatch.is_counted_by_kernel:
+        return True  # The kernels that fill the buffer may stop at its end.
     names = [(part.data, True) for part in subterms(stray.length) if part.op == "named"]
     names += [(leaf.data.label, False) for leaf in stray.state if leaf.op == "unknown"]
     return any(context.is_capped(name.rpartition(".")[2], is_own) for name, is_own in names)

@@ -82,17 +82,21 @@ def _check(run: Run) -> Claim | None:
     ours, theirs = extent_name(divided), extent_name(fault.extent)
     is_sure = divided.value is not None and fault.extent.value is not None and not run.guess
     witness = shortfall(fault, "written")
-    if divided.value is None:
+    if divided.value is None and not fault.reason:
         value = number(fault.trial.value(divided, fault.case) or 0)
         witness = witness.replace("with ", f"with {ours} = {value} and ", 1)
+    count = fault.reason or (
+        f"the count in {AXES[fault.axis]} is {'made from ' * bool(division)}{ours}"
+    )
+    advice = f"make the count from {theirs}" + ", and likewise on the other axes" * (len(found) > 1)
     return Claim(
         RULE,
         "error" if is_sure and fault.trial.way.is_certain else "warning",
         run.dispatch.place,
-        f"the count in {AXES[fault.axis]} is {'made from ' * bool(division)}{ours}, but the kernel "
+        f"{count}, but the kernel "
         + (f"fills {image} up to {theirs}" if image else f"runs to {theirs}"),
         witness,
-        f"make the count from {theirs}" + ", and likewise on the other axes" * (len(found) > 1),
+        fault.advice or advice,
         both_sides(
             run,
             (source_of(fault.extent), "the extent that is meant"),

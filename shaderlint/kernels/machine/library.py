@@ -184,7 +184,7 @@ def _atomic(m: Machine, call: Expr, name: str, places: list[Value], operands: li
             fills = bool(device.ATOMIC_FILLS.search(name))
             m.log.store(target, operand, m.mask, call, "atomic", fills)
         region.events[-1].is_plain = name in (device.ATOMIC_READ, device.ATOMIC_WRITE)
-        region.is_packed |= "And" in name
+        region.is_packed |= "And" in name and not target.is_whole
         region.may_take_turns |= "Exchange" in name
     if output is not None:
         m.store(output, result, call)

@@ -37,10 +37,14 @@ SDK_FILE = re.compile(
     r"|d3d1[012](?:_\d|sdklayers|video|shader)?\.h|d3dx12(?:_\w+)?\.h|dxgi[\d_]*\.h"
     r"|directx(?:math|collision|packedvector)\.h|cuda_(?:runtime|runtime_api|fp16|bf16)\.h"
     r"|(?:glad|glew|gl3w)\.[ch]|glad/gl\w*\.h|gl(?:ext|corearb)\.h|glm/glm\.hpp|glm/(?:gt[cx]|ext)/.*"
-    r"|imgui(?:_internal)?\.h|stb_\w+\.h|json\.hpp|tiny_gltf\.h)$",
+    r"|imgui(?:_internal|_demo|_draw|_tables|_widgets)?\.(?:h|cpp)|stb_\w+\.h|json\.hpp|tiny_gltf\.h"
+    r"|(?:rpmalloc|d3d12memalloc|vk_safe_struct\w*|vk_enum_string_helper|magic_enum|tinyexr|cgltf"
+    r"|tiny_obj_loader|miniaudio|doctest|robin_hood|sqlite3)\.[ch](?:pp)?)$",
     re.IGNORECASE,
 )
 """Copies of SDKs and common libraries. They are huge, and most projects are read without them."""
+_LIBRARY_HEADER = re.compile(r"(?:EASTL|fmt|spdlog|rapidjson|yaml-cpp|cereal|sol|tracy|assimp)/")
+"""The same, by how an include starts: a project's own folder may have one of these names."""
 
 
 def operand(text: str) -> tuple[str, bool] | None:
@@ -60,7 +64,8 @@ def include_candidates(
     for prefix, target in db.settings.include_roots:
         if name.startswith(prefix) and (path := file_at(db, f"{target}/{name[len(prefix) :]}")):
             return (path,)
-    if SDK_FILE.search(name) or (system and SYSTEM_HEADER.fullmatch(name)):
+    is_library = SDK_FILE.search(name) or _LIBRARY_HEADER.match(name)
+    if is_library or (system and SYSTEM_HEADER.fullmatch(name)):
         return ()
     beside = [f"{base}/{name}" for base in (search if system else (folder, *search))]
     if name.startswith("../") and not system:

@@ -8,13 +8,12 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
+from shaderlint.evaluator.callees import POST_INIT
 from shaderlint.evaluator.frames import OBJECT, WHOLE, Expr, Part, Path, wants_object
 from shaderlint.evaluator.reaching import equals, key_term, same_part
 from shaderlint.evaluator.types import Type
-from shaderlint.evaluator.writes import is_assigned
 from shaderlint.languages.scalars import COMPONENTS
 from shaderlint.limits import MAX_BRANCHES, MAX_CALL_DEPTH, MAX_OBJECTS
-from shaderlint.names.lookup import Found
 from shaderlint.symbolic.terms import ONE, TRUE, ZERO, Term, const
 from shaderlint.syntax import ir
 
@@ -27,8 +26,13 @@ _POSITIONS: dict[Part, Part] = {"first": 0, "second": 1, "Item1": 0, "Item2": 1,
 MAPS = frozenset({"map", "unordered_map", "TMap", "Dictionary", "Map"})
 
 
-def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | None:
-    """Where a part of a constructor's or an initialiser list's result comes from."""
+def made_part(
+    ev: Evaluator, made: Expr, of: Type, path: Path, is_done: bool = True
+) -> src.Source | None:
+    """Where a part of a constructor's or an initialiser list's result comes from.
+
+    Until it `is_done`, a dataclass's `__post_init__` has not run.
+    """
     node = made.node
     assert isinstance(node, (ir.Call, ir.Construct))
     if not path or path[0] in (WHOLE, OBJECT):
@@ -36,8 +40,9 @@ def made_part(ev: Evaluator, made: Expr, of: Type, path: Path) -> src.Source | N
     part, rest = path[0], path[1:]
     names = node.names or (None,) * len(node.arguments)
     given = [made.at(value) for name, value in zip(names, node.arguments, strict=True) if not name]
-    if of.record and isinstance(part, str) and _is_changed_later(ev, of.record, part):
-        return src.Given(ev.unfollowed(made, path))
+    frame = ev.calls.enter(made) if of.record and of.record.unit.language == "python" else None
+    if frame and frame.name == POST_INIT and is_done and isinstance(part, str):
+        return ev.reaching.at_exit(frame, ev.names.field(of.record, part, frame), rest)
     if keyed := _by_key(ev, made, of, path):
         return keyed
     if of.width:
@@ -141,12 +146,6 @@ def _result(ev: Evaluator, mapped: Expr, position: int) -> Expr:
     return Expr(result, mapped.step, ev.calls.within(mapped.point, bound))
 
 
-def _is_changed_later(ev: Evaluator, record: Found, field: str) -> bool:
-    """By a dataclass's `__post_init__`."""
-    later = ev.lookup.members(record, "__post_init__") if record.unit.language == "python" else ()
-    return any(is_assigned(ev.calls.root(found).flow, field) for found in later)
-
-
 def _position(of: Type, part: Part) -> Part:
     """For a tuple's element that is asked for by a name."""
     if of.written and of.name == "ValueTuple":
@@ -230,10 +229,9 @@ def _component(ev: Evaluator, given: list[Expr], of: Type, path: Path) -> src.So
 def _field(ev: Evaluator, made: Expr, of: Type, given: list[Expr], path: Path) -> src.Source | None:
     assert of.record is not None and isinstance(path[0], str)
     field = ev.names.field(of.record, path[0], made.frame)
-    if frame := ev.calls.enter(made):
-        return ev.reaching.at_exit(frame, field, path[1:])
-    if ev.calls.candidates(made):
-        return None
+    if any(each.definition.name != POST_INIT for each in ev.calls.candidates(made)):
+        frame = ev.calls.enter(made)
+        return ev.reaching.at_exit(frame, field, path[1:]) if frame else None
     if len(given) == 1 and ev.types.of(given[0]).record == of.record:
         return src.Assigned(given[0], path)
     for found, argument in zip(ev.types.fields(of.record), given, strict=False):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from shaderlint.evaluator.values import Evaluator
 
 Invocation = ir.Call | ir.Launch | ir.Construct
+POST_INIT = "__post_init__"
 CALL_OPERATORS = {"cpp": "operator()", "python": "__call__"}
 
 
@@ -110,7 +111,8 @@ class Callees:
         if isinstance(node, ir.Construct) or made:
             record = (made or self._ev.types.of(call)).record
             if record and call.frame.dialect.script:
-                return self._constructors(self._lookup.lineage(record))
+                own = self._constructors(self._lookup.lineage(record))
+                return own or self._lookup.members(record, POST_INIT)
             return self._lookup.members(record, record.definition.name) if record else []
         return self.functions(call.at(node.callee))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from shaderlint import limits
@@ -153,6 +154,8 @@ class Calls(Callees):
     def enter_value(self, call: Expr, callee: Expr) -> Frame | None:
         """For a call of whatever function an expression holds."""
         made = self._ev.function_in(callee)
+        if made is not None and isinstance(made.node, ir.Call):
+            return self._enter_bound(call, made)
         if made is not None and isinstance(made.node, ir.Lambda):
             function = made.step.code.functions[made.node.index]
             return self.enter_as(call, Found(function, made.frame.unit), made.point)
@@ -161,6 +164,26 @@ class Calls(Callees):
         if frame and made and isinstance(made.node, (ir.Name, ir.Member)):
             frame.receiver = self.receiver_in(made)
             self.bind_templates(frame, [made.at(given) for given in made.node.type_arguments])
+        return frame
+
+    def _enter_bound(self, call: Expr, begun: Expr) -> Frame | None:
+        """For a function that was given its first arguments earlier, as by `partial`."""
+        frame = self.enter_value(call, begun.at(begun.node.children()[0]))
+        if frame is None:
+            return None
+        given = [
+            (name, each.at(value))
+            for each in (begun, call)
+            if isinstance(node := each.node, ir.Call)
+            for name, value in zip_longest(node.names, node.arguments)
+            if getattr(value, "operator", "") != "..." or each is call
+        ]
+        if any(getattr(value.node, "operator", "") == "..." for _, value in given):
+            return None
+        unnamed = (value for name, value in given if not name)
+        frame.arguments = dict(zip((p.name for p in frame.parameters), unnamed, strict=False))
+        frame.arguments |= {name: value for name, value in given if name}
+        self._add_defaults(frame, [])
         return frame
 
     def receiver_in(self, callee: Expr) -> Expr | None:

@@ -100,7 +100,7 @@ class Conditions:
                 above = self.at(Point(step.guard, frame))
                 held = (*above, *self._survived(Point(step.guard, frame)))
             elif step.parent is not None:
-                held = (*self.at(Point(step.parent, frame)), *self._inside(point))
+                held = (*self.at(Point(step.parent, frame)), *self.inside(point))
             else:
                 held = self.around(frame.call) if frame.call else ()
             self._held[point] = held
@@ -142,7 +142,7 @@ class Conditions:
                 return
             tests = [arm.test for arm in parent.arms if arm.body.number <= step.number]
             if any(test and relevant(test) for test in (*tests, parent.condition)):
-                yield from self._inside(Point(step, frame))
+                yield from self.inside(Point(step, frame))
             step = parent
 
     def comes_round(self, point: Point) -> Iterator[Condition]:
@@ -161,7 +161,7 @@ class Conditions:
                 if not isinstance(tested.node, ir.Assign):
                     yield from _parts(self._ev.truth(tested), tested.origin, "loop")
 
-    def _inside(self, point: Point) -> list[Condition]:
+    def inside(self, point: Point) -> list[Condition]:
         """What a step's parent, as a branch or a loop, says about it."""
         step, frame = point
         parent = step.parent

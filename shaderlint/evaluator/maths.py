@@ -63,7 +63,8 @@ def _operands(ev: Evaluator, call: Expr) -> list[Expr]:
     operands, callee = list(call.node.arguments), call.node.callee
     if isinstance(callee, ir.Member):
         base = callee.base
-        if NAMESPACES.isdisjoint((getattr(base, "name", ""), _library_name(ev, call.at(base)))):
+        names = getattr(base, "name", ""), _library_name(ev, call.at(base))
+        if NAMESPACES.isdisjoint(names) and not ev.scoped(call.at(callee)):
             operands.insert(0, base)
     return [call.at(operand) for operand in operands]
 

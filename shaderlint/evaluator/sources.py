@@ -84,6 +84,8 @@ class Several:
     sources: Sequence[Source]
     otherwise: Later
     """Where it comes from if none of them turns out to write it."""
+    of: str | None = None
+    """`enumerator`, where each is a value that the program's user may choose."""
 
 
 @dataclass(eq=False, slots=True)

@@ -11,6 +11,7 @@ from shaderlint import limits
 from shaderlint.evaluator import operators
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import listed_part, made_part
+from shaderlint.evaluator.callees import POST_INIT
 from shaderlint.evaluator.calls import Calls
 from shaderlint.evaluator.conditions import Conditions
 from shaderlint.evaluator.effort import Effort
@@ -63,9 +64,10 @@ from shaderlint.symbolic.terms import (
 from shaderlint.syntax import definitions, ir
 
 _SAME_EVERYWHERE = ("min", "max", "clamp", "abs")
-"""A project's own version of these is not worth reading."""
+"""A project's own version of these is read only on the host, where it may well round."""
 _ROUNDINGS = ("ceil", "floor")
 """Its version of these counts only if it takes a divisor too, or is plain arithmetic."""
+_ROUNDING_WORDS = frozenset({"/", "//", "%", "~", ">>", "div_ceil", "next_multiple_of"})
 _OWN_CLASS = ("this.constructor", "type(this)", "this.__class__")
 _ACCESSES = (ir.Name, ir.Member, ir.Index)
 
@@ -156,7 +158,7 @@ class Evaluator(ABC):
         return opaque("either", (written, previous, self.lost(write.value, label)))
 
     def function_in(self, callee: Expr) -> Expr | None:
-        """The lambda, or the function's name, that a variable or a parameter surely holds."""
+        """The lambda or the function's name that it surely holds; for `partial(f, a)`, `f(a)`."""
         return None
 
     def as_object(self, maker: Hashable) -> Term:
@@ -377,7 +379,7 @@ class Evaluator(ABC):
         else:
             variable = self.names.variable(expr)
         if isinstance(node, ir.Name) and isinstance(variable, Stored):
-            if node.name == "null":
+            if node.name in ("null", "nullopt"):
                 return nothing(expr)
             if node.scope and variable.found is None:
                 # A trait of a type that is left to the callers.
@@ -620,10 +622,15 @@ class Evaluator(ABC):
                 return self.reaching.before(frame.closure, variable, path)
         elif frame.function is None and frame.closure and frame.closure.step.kind == "code":
             return self.reaching.before(frame.closure, variable, path)
+        elif variable.owner and frame.name == POST_INIT and frame.call and not frame.receiver:
+            made = self.types.of(frame.call)
+            return made_part(self, frame.call, made, (variable.name, *path), is_done=False)
         elif variable.owner and (base := self.calls.base_constructor(frame)):
             return self.reaching.at_exit(base, variable, path)
         elif variable.owner is not None and frame.receiver is not None:
             return src.Assigned(frame.receiver, (Field(variable), *path))
+        elif frame.receiver and not variable.found and _is_own_member(frame, variable.name):
+            return src.Assigned(frame.receiver, (variable.name, *path))  # of an object literal
         if frame.call is not None and not (isinstance(variable, Local) and variable.frame is frame):
             if not (isinstance(variable, Stored) and self.calls.is_constructor(frame)):
                 last = frame.call.node.last  # Its receiver and its arguments come first.
@@ -650,6 +657,9 @@ class Evaluator(ABC):
     def _made(self, expr: Expr, of: Type, path: Path) -> Term:
         node = expr.node
         assert isinstance(node, (ir.Call, ir.Construct))
+        if path and type(path[0]) is Field and not (of.record or getattr(node, "type", True)):
+            if expr.frame.unit.language == "cpp" and path[0].variable.owner:
+                of = self.types.of_record(path[0].variable.owner)  # Braces give no type.
         if wants_object(path):
             is_written_out = not self.calls.candidates(expr) or path[0] in node.names
             source = made_part(self, expr, of, path) if is_written_out else None
@@ -682,11 +692,7 @@ class Evaluator(ABC):
         meaning = ELEMENTWISE.get(name)
         is_same = meaning in _SAME_EVERYWHERE or (meaning in _ROUNDINGS and not node.arguments[1:])
         if is_same and (known := maths_value(self, expr, path)):
-            own = self.entered_result(expr, path) if meaning in _ROUNDINGS else None
-            is_plain = (
-                own and not own.ids & UNTRACED and all(p.op != "select" for p in subterms(own))
-            )
-            return own if own and is_plain else known
+            return self._own_maths(expr, path, meaning in _ROUNDINGS) or known
         if known := self.entered_result(expr, path) or maths_value(self, expr, path):
             return known
         if name in dialects.UNWRAPPING_FUNCTIONS and len(node.arguments) == 1:
@@ -695,6 +701,17 @@ class Evaluator(ABC):
             if not node.arguments or name == "expect":
                 return self.value(expr.at(node.callee.base), path)
         return self.library_value(expr, path)
+
+    def _own_maths(self, call: Expr, path: Path, is_rounding: bool) -> Term | None:
+        """What a project's function with a library's name gives, where that is something else."""
+        if is_rounding:
+            own = self.entered_result(call, path)
+            is_plain = own and all(part.op != "select" for part in subterms(own))
+            return own if own and is_plain and not own.ids & UNTRACED else None
+        is_standard = "std" in getattr(call.node.children()[0], "scope", ())
+        found = None if is_standard or not self.has_strings else self.calls.definition(call)
+        is_other = found and not _ROUNDING_WORDS.isdisjoint(self.calls.root(found).flow.words)
+        return self.entered_result(call, path) if is_other else None
 
     def entered_result(self, call: Expr, path: Path) -> Term | None:
         """What a call of one of the project's functions gives."""
@@ -722,6 +739,13 @@ class Evaluator(ABC):
         returns = signature.returns if signature else None
         declared = self.types.named(frame.in_head(returns)) if returns else UNKNOWN
         return self.variables.value(self.returned(frame, path), declared)
+
+
+def _is_own_member(frame: Frame, name: str) -> bool:
+    is_method = frame.unit.language == "javascript" and "this" in frame.flow.words
+    return is_method and any(
+        f"this.{name}" in "".join(s.code.texts) for s in frame.flow.holding(name)
+    )
 
 
 def _has_own(frame: Frame, name: str) -> bool:

@@ -21,14 +21,15 @@ from shaderlint.evaluator.frames import (
     wants_object,
 )
 from shaderlint.evaluator.names import declarator_of, sole_signature
+from shaderlint.evaluator.reaching import equals
 from shaderlint.evaluator.types import UNKNOWN, Type, numeric
 from shaderlint.evaluator.writes import possible_writers, root_of, writes_to
 from shaderlint.facts import Stride
 from shaderlint.languages.dialects import OUT_QUALIFIERS, SMART_POINTERS
 from shaderlint.limits import MAX_BRANCHES
 from shaderlint.symbolic.arithmetic import INTEGERS
-from shaderlint.symbolic.rewrite import subterms
-from shaderlint.symbolic.terms import Term, apply, const, opaque, unknown
+from shaderlint.symbolic.rewrite import Rewriter, subterms
+from shaderlint.symbolic.terms import ZERO, Term, apply, const, opaque, unknown
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Record
 
@@ -227,7 +228,7 @@ class Variables:
         terms = [(at, term) for at, term in found if term is not None]
         if not terms:
             return self.value(source.otherwise(), to)
-        choice = unknown(source.key, source.label, "choice", "int")
+        choice = unknown(source.key, source.label, "choice", "int", detail=source.of)
         return chained([(apply("==", choice, const(at)), term) for at, term in terms])
 
     def _carried(self, source: src.Carried, to: Type) -> Term | None:
@@ -237,6 +238,8 @@ class Variables:
         ev, loop = self._ev, Point(source.loop, source.frame)
         key = source.frame.number, source.loop.number, source.variable.name, source.path
         entry = self.value(source.entry(), to)
+        if len(writes) == 1 and (term := self._by_element(source, *writes[0], entry, to)):
+            return term
         if entry is not None and len(writes) == 1 and not source.ended:
             step, write = writes[0]
             every_round = step.parent is source.loop or (
@@ -253,6 +256,29 @@ class Variables:
         if not source.ended:
             inputs.append(ev.conditions.iteration(loop))
         return opaque("carried", inputs, to.kind if to.width else "unknown")
+
+    def _by_element(
+        self, carried: src.Carried, step: Step, write: src.Source, entry: Term | None, to: Type
+    ) -> Term | None:
+        """Where each round of a loop writes its own element of an array, and no other."""
+        ev, loop = self._ev, Point(carried.loop, carried.frame)
+        rounds = ev.conditions.iteration(loop)
+        if not carried.ended:
+            tests = (equals(part, ZERO) for part in carried.path if isinstance(part, Term))
+            is_own = any(each.op == "==" and each.args[0] == rounds for each in tests)
+            return entry if is_own and isinstance(write, src.Assigned) else None
+        if not isinstance(write, src.Altered) or write.same is None or carried.loop.jumps:
+            return None
+        test, body = write.same(), step.parent
+        if test.op != "==" or test.args[0] != rounds or test.args[1].value is None:
+            return None
+        if body is None or body.parent is not carried.loop or body.jumps:
+            return None
+        in_round = Rewriter({rounds: test.args[1]})
+        held = ev.conditions.inside(Point(body, carried.frame))
+        if not all(in_round(each.term).value for each in held):
+            return None
+        return in_round(ev.converted(write.value, write.path, to))
 
     def _is_tally(self, step: Step, write: src.Source, carried: src.Carried) -> bool:
         """Whether a loop adds one in only some of its rounds."""

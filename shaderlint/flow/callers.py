@@ -11,12 +11,11 @@ from shaderlint.evaluator.callees import CALL_OPERATORS, Invocation, parameters_
 from shaderlint.evaluator.flow import RETURNS
 from shaderlint.evaluator.frames import Expr, Frame, Point
 from shaderlint.evaluator.types import UNKNOWN
-from shaderlint.evaluator.writes import root_of
+from shaderlint.flow.callbacks import LAMBDA, called_words, invocation, means, word_of
 from shaderlint.flow.host import HostEvaluator
 from shaderlint.flow.modelled import name_of, operands_of, receiver_of
 from shaderlint.flow.references import CallId, FunctionId, found_by
-from shaderlint.languages.dialects import CONSTRUCTING_FUNCTIONS
-from shaderlint.limits import MAX_EFFECT_DEPTH, MAX_FILES_FOR_OBJECT
+from shaderlint.limits import MAX_FILES_FOR_OBJECT
 from shaderlint.models.catalog import is_api_source
 from shaderlint.models.members import BINDERS
 from shaderlint.names.lookup import Found, Lookup, files_in_language, is_header
@@ -29,7 +28,6 @@ from shaderlint.syntax.definitions import Definition, Function
 from shaderlint.syntax.units import declares
 
 SHARED_BEYOND_FILE = frozenset({"public", "internal", "protected", "pub", "partial"})
-_LAMBDA = "<lambda>"
 _CHAINING_WORDS = {"csharp": ("base", "this"), "javascript": ("super",), "python": ("super",)}
 
 
@@ -115,43 +113,6 @@ def _lists(db: Database, path: str, name: str) -> bool:
     return bool(name and source and re.search(rf"[{{,]\s*&?{word}\s*[,}}]", source.text))
 
 
-def invocation(ev: HostEvaluator, call: Expr, function: Function) -> Expr:
-    """A call; or the one that its callee makes of a function that it is handed."""
-    if modelled := ev.models.of(call):
-        return ev.library.run_by(modelled) or call
-    handed = [each for each in operands_of(call) if _means(each, function)]
-    return (handed and _call_back(ev, call, handed[0], function)) or call
-
-
-def _means(value: Expr, function: Function) -> bool:
-    node = value.node.operand if isinstance(value.node, ir.Unary) else value.node
-    if isinstance(node, ir.Lambda):
-        return value.step.code.functions[node.index] is function
-    return bool(function.name) and _word_of(node) == function.name
-
-
-def _call_back(ev: HostEvaluator, call: Expr, handed: Expr, function: Function) -> Expr | None:
-    """None unless the callee's one use of a function is to call it, or to hand it on for that."""
-    frame = ev.calls.enter(call) if call.frame.depth < MAX_EFFECT_DEPTH else None
-    names = [name for name, given in frame.arguments.items() if given == handed] if frame else []
-    if frame is None or not names:
-        return None
-    uses = [
-        Expr(node, step, frame)
-        for step in frame.flow.holding(names[0])
-        for node in step.code.node.walk()
-        if isinstance(node, ir.Call)
-        if names[0] in (_word_of(root_of(part) or part) for part in node.children())
-    ]
-    for use in uses if len(uses) == 1 else ():
-        passed = [each for each in operands_of(use) if _word_of(each.node) == names[0]]
-        use = invocation(ev, use, function)
-        if _called_words(use) == names:
-            return use
-        return _call_back(ev, use, passed[0], function) if passed else None
-    return None
-
-
 class _Search:
     def __init__(self, evaluator: HostEvaluator, frame: Frame) -> None:
         assert frame.function is not None
@@ -169,24 +130,24 @@ class _Search:
             for position, node in enumerate(nodes):
                 if isinstance(node, Invocation):
                     call = statement.at(node)
-                    is_direct = word in _called_words(call)
+                    is_direct = word in called_words(call)
                     run = call if is_direct else invocation(self._ev, call, self._function)
                     if run.frame is not call.frame:
                         used.update(
                             part
                             for each in operands_of(call)
-                            if _means(each, self._function)
+                            if means(each, self._function)
                             for part in each.node.walk()
                         )
                         if self._runs(run):
                             yield CallId(caller, point.step.number, position)
-                    elif word in _called_words(run):
+                    elif word in called_words(run):
                         # What is only bound to its arguments may be called from anywhere.
                         self.complete &= is_direct or name_of(call) not in BINDERS
                         used.add(getattr(run.node, "callee", node))
                         if self._runs(run):
                             yield CallId(caller, point.step.number, position)
-            others = (node for node in nodes if node not in used and _word_of(node) == word)
+            others = (node for node in nodes if node not in used and word_of(node) == word)
             if isinstance(statement.node, ir.Unparsed) or any(
                 self._hands_on(statement.at(node)) for node in others
             ):
@@ -198,7 +159,7 @@ class _Search:
         references, maker = self._ev.references, self._frame.closure
         if function.nesting and maker is not None:
             outer = FunctionId(function.definition, function.nesting[:-1])
-            named = [each for each in _named_values(maker) if _means(each[2], self._function)]
+            named = [each for each in _named_values(maker) if means(each[2], self._function)]
             for name, is_local, _ in named:
                 self.complete &= is_local
                 found = (
@@ -208,7 +169,7 @@ class _Search:
             if maker.step.jumps & RETURNS and maker.frame.name:
                 yield from self._by_holders(path, maker.frame.name)
             if not named:
-                yield _LAMBDA, (outer, maker)
+                yield LAMBDA, (outer, maker)
             return
         if self._owner and self._function.name in CALL_OPERATORS.values():
             yield from self._by_holders(path, self._owner.definition.name)
@@ -220,6 +181,9 @@ class _Search:
             for each in references.in_file(path, word):
                 if word == words[0] or self._ev.calls.is_constructor(each[1].frame):
                     yield word, each
+                for name, is_local, value in _named_values(each[1]):
+                    if is_local and name != word and means(value, self._function):
+                        yield from ((name, use) for use in references.holding(each[0], name))
 
     def _by_holders(self, path: str, maker: str) -> Iterator[tuple[str, tuple[FunctionId, Point]]]:
         """The uses of what is declared with a class's name, or given a function's result."""
@@ -230,7 +194,7 @@ class _Search:
     def _hands_on(self, mention: Expr) -> bool:
         """Whether a name, where it is not called, means the function."""
         if isinstance(mention.node, ir.Lambda):
-            return _means(mention, self._function)
+            return means(mention, self._function)
         whole = mention.step.code.node
         if isinstance(whole, ir.Assign) and whole.target is mention.node:
             return False
@@ -245,7 +209,7 @@ class _Search:
 
     def _runs(self, call: Expr) -> bool:
         ev, function, owner = self._ev, self._function, self._owner
-        if _word_of(getattr(call.node, "callee", call.node)) in ("super", "__init__"):
+        if word_of(getattr(call.node, "callee", call.node)) in ("super", "__init__"):
             base = ev.calls.base_constructor(call.frame)
             return base is not None and is_same_function(base.function, function)
         candidates = ev.calls.candidates(call)
@@ -286,27 +250,11 @@ def _named_values(point: Point) -> Iterator[tuple[str, bool, Expr]]:
     for node in point.step.code.node.walk():
         if isinstance(node, ir.Declarator):
             yield node.name, point.frame.function is not None, at(node.value or node)
-        elif isinstance(node, ir.Assign) and (name := _word_of(node.target)):
+        elif isinstance(node, ir.Assign) and (name := word_of(node.target)):
             yield name, isinstance(node.target, ir.Name), at(node.value)
         elif isinstance(node, ir.Construct) and point.frame.dialect.script:
             pairs = zip(node.names, node.arguments, strict=False)
             yield from ((name, False, at(value)) for name, value in pairs if name)
-
-
-def _word_of(node: ir.Node) -> str:
-    if isinstance(node, ir.Lambda):
-        return _LAMBDA
-    return node.name if isinstance(node, (ir.Name, ir.Member, ir.TypeName)) else ""
-
-
-def _called_words(call: Expr) -> list[str]:
-    node = call.node
-    called = node.type if isinstance(node, ir.Construct) else getattr(node, "callee", None)
-    if isinstance(called, ir.Name) and called.name in CONSTRUCTING_FUNCTIONS:
-        called = next(iter(called.type_arguments), called)
-    if isinstance(called, ir.Member) and called.name in ("__init__", "new"):
-        return [called.name, name_of(call.at(called.base)) or _word_of(called.base)]
-    return [_word_of(called)] if called else []
 
 
 def is_same_function(one: Definition | None, other: Function | None) -> bool:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import pairwise
 
 from shaderlint.evaluator.conditions import both
-from shaderlint.evaluator.flow import ASSERTS, THROWS, Flow, Step, earlier
+from shaderlint.evaluator.flow import ASSERTS, THROWS, Flow, Step, earlier, flow_of
 from shaderlint.evaluator.frames import Expr, Frame, Point, Stored, callee_name
+from shaderlint.evaluator.types import numeric
 from shaderlint.evaluator.writes import root_of
 from shaderlint.facts import Condition
 from shaderlint.flow.effects import called_in
@@ -16,8 +18,11 @@ from shaderlint.limits import MAX_EFFECT_DEPTH, MAX_OBJECTS
 from shaderlint.models.members import PRINTS, TESTS_OF_VALUES
 from shaderlint.symbolic.arithmetic import INTEGERS
 from shaderlint.symbolic.rewrite import subterms, uncast, unknowns
-from shaderlint.symbolic.terms import TRUE, Term, conjuncts
+from shaderlint.symbolic.terms import TRUE, Term, conjuncts, negate
 from shaderlint.syntax import ir
+from shaderlint.syntax.definitions import Definition, Function
+
+_FEW_STATEMENTS = 4
 
 
 class Checks:
@@ -74,7 +79,7 @@ class Checks:
         points = [
             Point(step, frame)
             for frame in frames
-            for name in self._names_in(frame.flow)
+            for name in self._names_in(frame)
             for step in frame.flow.holding(name)
         ]
         points += [Point(step, frame) for frame in self._checkers for step in frame.flow.codes]
@@ -131,8 +136,8 @@ class Checks:
         """As in `n - groups * 64`, a loop from `groups * 64`, or both results of `divmod`."""
         step, frame = point
         if "divmod" in step.code.texts:
-            rest = step.code.texts[2]
-            return any(each.number > step.number for each in frame.flow.holding(rest))
+            uses = (s for s in frame.flow.holding(step.code.texts[2]) if s.number > step.number)
+            return any(not (_branch_after(each) or each).jumps for each in uses)
         starts_loop = step.parent and [each.kind for each in step.parent.children] == [
             "code",
             "loop",
@@ -165,11 +170,13 @@ class Checks:
             return all(_branch_after(each) or self._only_prints(each, frame) for each in inner)
         call = Point(step, frame).expr
         if isinstance(call.node, ir.Jump) and call.node.kind == "return" and frame.call:
+            if call.node.value is None:
+                return True
             call = call.at(call.node.value or call.node)  # the body of `=> Log(…)`
         if isinstance(call.node, ir.Call) and (inside := self._ev.calls.enter(call)):
             return self._only_prints(inside.flow.root, inside)
         name = callee_name(call.node) if isinstance(call.node, ir.Call) else call.text
-        return PRINTS.match(name) is not None
+        return PRINTS.match(name) is not None or PRINTS.match(call.text) is not None
 
     def _is_about_value(self, term: Term) -> bool:
         return not self._symbols.isdisjoint(unknowns(term))
@@ -180,7 +187,7 @@ class Checks:
         return not by or not divisors or any(not each or by % each == 0 for each in divisors)
 
     def _at(self, point: Point) -> Iterator[Condition]:
-        names = self._names_in(point.frame.flow)
+        names = self._names_in(point.frame)
 
         def is_relevant(step: Step) -> bool:
             return step.kind == "code" and not names.isdisjoint(step.code.texts)
@@ -215,20 +222,27 @@ class Checks:
         self._checkers += (frame for frame in known[done][1] if "%" in frame.flow.words)
         return known[done][0]
 
-    def _names_in(self, flow: Flow) -> frozenset[str]:
-        """The values' variables, and a function's others that are made from them."""
+    def _names_in(self, frame: Frame) -> frozenset[str]:
+        """The values' variables, what a function makes of them, and the methods that test them."""
+        flow = frame.flow
         if flow not in self._copies:
             names = [name for name in self._names if name in flow.words]
+            if frame.scope and flow.root.jumps:
+                fields = (name for name in names if self._is_field(name, frame))
+                users = (each for name in fields for each in frame.unit.mentioning(name))
+                names += [each.name for each in users if _is_test(each, frame)]
             for name in names:
                 for step in flow.holding(name) if len(names) < MAX_OBJECTS else ():
-                    texts = step.code.texts
-                    at = min((texts.index(t) for t in ("=", "{", ":=") if t in texts), default=0)
-                    if 0 < at < len(texts) - 1 and name in texts[at:]:
-                        names += [
-                            t for t in texts[at - 1 : at] if t.isidentifier() and t not in names
-                        ]
+                    made = _made_from(step.code.texts, name)
+                    names += [each for each in made if each.isidentifier() and each not in names]
             self._copies[flow] = frozenset(names)
         return self._copies[flow]
+
+    def _is_field(self, name: str, frame: Frame) -> bool:
+        owner = self._ev.names.own_class(frame)
+        return owner is not None and (
+            frame.dialect.script or bool(self._ev.lookup.members(owner, name))
+        )
 
     def _ensured_by(self, statement: Expr, depth: int, entered: list[Frame]) -> Term:
         """What holds if the project's functions that a statement calls return at all."""
@@ -239,16 +253,46 @@ class Checks:
         entered += frames
         # Rust's `?` leaves where the callee gives an error.
         is_tried = statement.frame.unit.language == "rust" and "?" in statement.step.code.texts
+        return reduce(both, [self._at_return(f, is_tried, depth, entered) for f in frames], TRUE)
+
+    def _at_return(self, frame: Frame, is_tried: bool, depth: int, entered: list[Frame]) -> Term:
         term = TRUE
-        for step, frame in (Point(s, each) for each in frames for s in each.flow.root.children):
+        for step in reversed(frame.flow.root.children):
             gives_error = is_tried and step.jumps and step.kind == "branch" and not step.stops
             if step.jumps & (THROWS | ASSERTS) or (gives_error and "%" in frame.flow.words):
-                if step.kind != "code" or _may_bound(step.code.texts, frame):
-                    term = both(term, self._ev.conditions.survives(step, frame))
-            elif step.kind == "code" and depth + 1 < MAX_EFFECT_DEPTH and called_in(step):
-                if not frame.parameters or any(p.name in step.code.texts for p in frame.parameters):
-                    term = both(term, self._ensured_by(Point(step, frame).expr, depth + 1, entered))
+                if step.kind != "code" or step.stops or _may_bound(step.code.texts, frame):
+                    term = both(self._ev.conditions.survives(step, frame), term)
+            elif step.jumps and step.kind == "branch" and term.value == 0:
+                term = negate(self._ev.conditions.survives(step, frame))  # the only way out
+            elif step.kind == "code" and called_in(step):
+                if _may_check(step, frame, is_near=depth + 1 < MAX_EFFECT_DEPTH):
+                    term = both(self._ensured_by(Point(step, frame).expr, depth + 1, entered), term)
         return term
+
+
+def _may_check(call: Step, frame: Frame, is_near: bool) -> bool:
+    """Further down, only a call that is handed a function's number is read."""
+    handed = [each for each in frame.parameters if each.name in call.code.texts]
+    if is_near:
+        return bool(handed) or not frame.parameters
+    is_short = len(frame.flow.codes) <= _FEW_STATEMENTS
+    return is_short and any(each.type is None or numeric(each.type.name) for each in handed)
+
+
+def _made_from(texts: Sequence[str], name: str) -> Sequence[str]:
+    """The tokens that a statement gives values which are made from a variable."""
+    outs = [texts[at + 1 : at + 3][-1] for at, text in enumerate(texts[:-1]) if text == "out"]
+    at = texts.index("=") if "=" in texts else 0
+    if at and name in texts[at:] and (texts[at - 1] in ("}", "]", ")") or texts[1] == ","):
+        return [text for text, after in pairwise(texts[: at + 1]) if after in ",}])="]  # a pattern
+    at = min((texts.index(each) for each in ("=", "{", ":=") if each in texts), default=0)
+    return [texts[at - 1], *outs] if at and name in texts[at:] else outs
+
+
+def _is_test(method: Definition, user: Frame) -> bool:
+    if not isinstance(method, Function) or method.name not in user.flow.words:
+        return False
+    return "%" in flow_of(method, user.dialect).words
 
 
 def _always_before(step: Step) -> Iterator[Step]:

@@ -26,7 +26,7 @@ from shaderlint.evaluator.types import UNKNOWN
 from shaderlint.evaluator.writes import root_of
 from shaderlint.flow import editors, subclasses
 from shaderlint.flow.callers import Callers, callers_of
-from shaderlint.flow.effects import called_in
+from shaderlint.flow.effects import Effect, called_in
 from shaderlint.flow.host import AnyInstance, HostEvaluator
 from shaderlint.flow.references import FunctionId
 from shaderlint.flow.state import PIPELINE_SLOTS, Slot
@@ -158,9 +158,8 @@ class Entries:
             return ev.lost((variable, path), f"the length of `{variable.name}`", "int")
         of = ev.types.part(whole, path)
         if is_free and (enumerators := self._enumerators(variable, of.name, of.kind)):
-            several = src.Several(
-                ("enum", ev.key((variable, path))), variable.name, enumerators, src.nothing
-            )
+            key = "enum", ev.key((variable, path))
+            several = src.Several(key, variable.name, enumerators, src.nothing, "enumerator")
             return ev.variables.value(several) or NOTHING
         return ev.outside(
             variable, variable.name, path, is_free, of.kind if of.width == 1 else "unknown"
@@ -303,9 +302,12 @@ class Entries:
         if written and not wants_object(path):
             # A blank object holds nothing of what others of its class were given.
             first = [term for term in first if not isinstance(_detail(term), AnyInstance)]
-            if any(term.value for term in first) and (ways := self._if_replaced(source)):
-                return ways
-        terms = [*first, *(term for _, term in written)]
+            if any(term.value for term in first):
+                if ways := self._if_replaced(source):
+                    return ways
+                first = [] if self._is_set_up(source, [point for point, _ in written]) else first
+        # Not every part has a first value, and a writer has the same position for all of them.
+        terms = [*(term for _, term in written), *first]
         if not wants_object(path) and self._is_adjusted(source, written):
             frames, complete = self._called(frame, most_files) if frame.function else ([], False)
             if frames and complete:
@@ -353,6 +355,23 @@ class Entries:
             _builds_on(term, source) or term == NOTHING for term in ways.terms
         )
         return ways if is_set else None
+
+    def _is_set_up(self, source: src.Initial, writers: list[Point]) -> bool:
+        """Whether the reader, or a caller of it, always runs what always replaces a global."""
+        ev, frame = self._ev, source.frame
+        sure = {f.flow: f.name for step, f in writers if step.parent is f.flow.root}
+        if not sure or getattr(source.variable, "owner", None) or frame.function is None:
+            return False
+        effect = Effect(ev, sure.__contains__, lambda name: name in sure.values())
+        calls = [each.call for each in self._called(frame, MAX_FILES_FOR_PART)[0] if each.call]
+        ends = [Point(frame.flow.exit, frame), *(call.point for call in calls)]
+        return any(
+            effect.may_follow(called, caller)
+            for end, caller in ends
+            for step in caller.flow.root.children
+            if step.kind == "code" and step.number < end.number
+            for called in called_in(step)
+        )
 
     def _point_of(self, store: Store) -> Point | None:
         point = self._ev.references.point(store.function, store.statement)

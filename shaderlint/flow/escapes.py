@@ -10,7 +10,6 @@ from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import TUPLES
 from shaderlint.evaluator.flow import Flow, flow_of, nested_flows
 from shaderlint.evaluator.frames import Expr, Field, Frame, Local, Path, Point, Variable
-from shaderlint.evaluator.names import declarator_of
 from shaderlint.evaluator.writes import (
     Write,
     addressed,
@@ -19,10 +18,12 @@ from shaderlint.evaluator.writes import (
     possible_writers,
     root_of,
 )
+from shaderlint.flow.aliases import assigned_from, is_reference
 from shaderlint.flow.effects import called_in
 from shaderlint.flow.holders import STORES, assigns_inside, assigns_member, holders
 from shaderlint.flow.modelled import name_of, receiver_of
 from shaderlint.names.lookup import Found
+from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
 
@@ -44,7 +45,7 @@ class Escapes:
         self._changed: dict[tuple[Point, Local, Path], bool] = {}
 
     def may_run_writer(self, point: Point, variable: Variable) -> bool:
-        """By reflection, through a function that is a value, or in another object's method."""
+        """By reflection, by handing it on, or in another object's method."""
         (step, frame), name = point, variable.name
         texts, called = step.code.texts, called_in(step)
         is_reflective = not frame.dialect.reflection.isdisjoint(texts) and not any(
@@ -59,10 +60,15 @@ class Escapes:
             return False
         if is_reflective or any(writers.get(each.name) for each in called):
             return True
-        if any(word in writers and after in (",", ")") for word, after in pairwise(texts)):
-            return True
-        calls = (point.expr.at(node) for node in step.code.node.walk() if type(node) is ir.Call)
-        return any(map(self._calls_unknown_value, calls))
+        return any(word in writers and after in (",", ")") for word, after in pairwise(texts))
+
+    def values_called(self, point: Point, variable: Variable) -> list[Expr]:
+        """The calls of what a variable holds, where that may be one of its file's writers."""
+        is_local = isinstance(variable, Local) and variable.frame.name != "<top>"
+        if is_local or not self._other_writers(point.frame, variable.name):
+            return []
+        calls = (point.expr.at(n) for n in point.step.code.node.walk() if type(n) is ir.Call)
+        return list(filter(self._calls_unknown_value, calls))
 
     def _calls_unknown_value(self, call: Expr) -> bool:
         ev, callee = self._ev, call.node.children()[0]
@@ -71,7 +77,10 @@ class Escapes:
         variable = ev.names.variable(call.at(callee))
         if isinstance(variable, Local):
             return variable.is_parameter or not variable.step.code.functions
-        return bool(variable.found or variable.owner)
+        if variable.found or variable.owner:
+            return True
+        source = read_source(ev.db, call.frame.unit.path)  # The outline lacks C's `void (*name)()`.
+        return source is not None and f"(*{variable.name})" in source.text
 
     def _other_writers(self, frame: Frame, name: str) -> dict[str, bool]:
         """The file's functions that assign to a name, and whether as another object's member.
@@ -110,6 +119,8 @@ class Escapes:
         members = {part for part in path if isinstance(part, str)}
         for call in map(point.expr.at, point.step.code.node.walk()):
             is_call = isinstance(call.node, (ir.Call, ir.Construct))
+            if is_call and self._is_followed(call, local):
+                continue
             for position, argument in enumerate(
                 getattr(call.node, "arguments", ()) if is_call else ()
             ):
@@ -125,6 +136,14 @@ class Escapes:
                         return True
         return False
 
+    def _is_followed(self, made: Expr, local: Local) -> bool:
+        """Whether it makes an object that keeps a local, and whose writes are all seen."""
+        aliases, writes = self._ev.aliases, all_writes(made.step)
+        is_used = any(write.kind == "receiver" and write.target is made.node for write in writes)
+        if not is_used and not any(name in made.step.code.texts for name in aliases.keepers(local)):
+            return False
+        return any(held == local for held, _ in aliases.kept_by(made).values())
+
     def _is_kept_and_written(self, passed: src.Passed, members: set[str]) -> bool:
         ev, call = self._ev, passed.call
         if ev.variables.is_copied(passed):
@@ -133,7 +152,7 @@ class Escapes:
         if frame is None and isinstance(call.node, ir.Construct):
             record = ev.types.of(call).record
             fields = ev.types.fields(record)[passed.position :][:1] if record else []
-            kept = [each for each in fields if passed.explicit or _is_reference(each)]
+            kept = [each for each in fields if passed.explicit or is_reference(each)]
             return any(
                 self._is_written(f.definition.name, f, f.definition.path, members) for f in kept
             )
@@ -146,13 +165,11 @@ class Escapes:
             assigns_inside(step, frame.flow, inner[0].name) for step in frame.flow.nesting
         ):
             return True
-        for target, is_marked in _assigned_from(frame, inner[0].name) if inner else ():
+        for target, is_marked in assigned_from(frame, inner[0].name) if inner else ():
             variable = ev.names.variable(target)
             field = getattr(variable, "found", None)
             is_shared = is_marked or passed.explicit or frame.dialect.shares_objects
-            if getattr(variable, "frame", None) is not frame and (
-                is_shared or _is_reference(field)
-            ):
+            if getattr(variable, "frame", None) is not frame and (is_shared or is_reference(field)):
                 if self._is_written(variable.name, field, frame.function.path, members):
                     return True
         return False
@@ -164,7 +181,7 @@ class Escapes:
                 if write.kind != "assign" or root is None or root.name != name:
                     continue
                 if root is target:
-                    if _is_reference(field) and not self._ev.calls.is_constructor(frame):
+                    if is_reference(field) and not self._ev.calls.is_constructor(frame):
                         return True
                 elif not isinstance(target, ir.Member) or target.name in members:
                     return True
@@ -191,10 +208,12 @@ class Escapes:
         if root is not None and root.name == variable.name:
             if write.kind == "receiver" and path and isinstance(path[0], str):
                 return self.is_assigned_by_override(call, path[0])
-            if write.kind == "assign" and path and self._is_overlaid(call.at(target), path):
-                return True
-            setter = self._setter(call.at(target)) if write.kind == "assign" else None
-            return setter is not None and assigns_member(setter, members)
+            if write.kind == "argument" and path and (modelled := ev.models.of(call)):
+                inside = ev.calls.enter(run) if (run := ev.library.run_by(modelled)) else None
+                return inside is not None and assigns_member(inside.flow, members)
+            return (
+                write.kind == "assign" and bool(path) and self._is_overlaid(call.at(target), path)
+            )
         is_address = bool(root and holders(point.frame.flow, variable.name).get(root.name))
         if root is not None and not self._may_hold(call.at(root), variable, path, is_address):
             return False
@@ -217,7 +236,7 @@ class Escapes:
         """Whether a name may lead to a variable, other than as an alias that is followed."""
         ev, frame, texts = self._ev, name.frame, name.step.code.texts
         holder = ev.names.variable(name)
-        if isinstance(holder, Local) and ev.reaching.through_alias(holder, ("?",))[0] == variable:
+        if isinstance(holder, Local) and ev.aliases.through(holder, ("?",))[0] == variable:
             return False
         if is_address:
             return True
@@ -250,20 +269,6 @@ class Escapes:
         )
         return record.kind == "union" or any(node.name in s and path[-1] in s for s in shared)
 
-    def _setter(self, target: Expr) -> Flow | None:
-        """The body that runs where a property is assigned to."""
-        ev, node, frame = self._ev, target.node, target.frame
-        if not frame.dialect.shares_objects or not isinstance(node, (ir.Name, ir.Member)):
-            return None
-        if isinstance(node, ir.Member):
-            record = ev.types.of(target.at(node.base)).record
-        else:
-            record = getattr(ev.names.variable(target), "owner", None)
-        for found in ev.lookup.members(record, f"set {node.name}") if record else ():
-            if found.definition is not frame.function:
-                return ev.calls.root(found).flow
-        return None
-
 
 def _assigns_elsewhere(flow: Flow, name: str) -> bool:
     """As in `owner->name = 1` and `Class::name = 1`."""
@@ -276,23 +281,3 @@ def _assigns_elsewhere(flow: Flow, name: str) -> bool:
         for write in all_writes(step)
         if write.kind == "assign"
     )
-
-
-def _assigned_from(frame: Frame, name: str) -> Iterator[tuple[Expr, bool]]:
-    """The variables that are given a name's value or, if marked, its address."""
-    for step in frame.flow.holding(name):
-        for write in all_writes(step) if "=" in step.code.texts else ():
-            if (
-                write.kind == "assign"
-                and (value := write.value)
-                and (root := root_of(write.target))
-            ):
-                is_listed = isinstance(value, ir.Construct) and len(value.arguments) == 1
-                place, is_marked = addressed(value.children()[0] if is_listed else value)
-                if isinstance(place, ir.Name) and place.name == name:
-                    yield Expr(root, step, frame), is_marked
-
-
-def _is_reference(field: Found | None) -> bool:
-    declarator = declarator_of(field)
-    return bool(declarator and declarator.type and declarator.type.reference)

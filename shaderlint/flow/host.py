@@ -27,9 +27,10 @@ from shaderlint.evaluator.frames import (
 from shaderlint.evaluator.sources import NOTHING
 from shaderlint.evaluator.values import Evaluator
 from shaderlint.evaluator.writes import root_of
+from shaderlint.flow.aliases import Aliases
 from shaderlint.flow.inputs import reads_input
 from shaderlint.flow.library import Library
-from shaderlint.flow.modelled import Models, Part, operands_of
+from shaderlint.flow.modelled import Models, Part, name_of, operands_of
 from shaderlint.flow.objects import Objects
 from shaderlint.flow.references import References
 from shaderlint.flow.state import Slot, State
@@ -73,6 +74,7 @@ class HostEvaluator(Evaluator):
     def __init__(self, db: Database) -> None:
         super().__init__(db)
         self.reaching = HostReaching(self)
+        self.aliases = Aliases(self)
         self.references = References(self)
         self.models = Models(self)
         self.library = Library(self)
@@ -120,7 +122,14 @@ class HostEvaluator(Evaluator):
                     whole = self.names.stored("module", [], top.frame)
                     inner = ("exports", *filter(None, [imported.member]), *path)
                     return self.reaching.before(top, whole, inner)
-        return super().source(expr, *self.reaching.through_alias(variable, path))
+        return super().source(expr, *self.aliases.through(variable, path))
+
+    def read(self, expr: Expr, variable: Variable, path: Path) -> Term:
+        if path and isinstance(variable, Local) and not wants_object(path):
+            if kept := self.aliases.kept_by(expr).get(str(path[0])):
+                if path[1:] or not expr.frame.dialect.shares_objects:
+                    variable, path = kept[0], (*kept[1], *path[1:])
+        return super().read(expr, variable, path)
 
     def labelled(self, expr: Expr, path: Path, term: Term) -> Term:
         if path[-1:] in ((WHOLE,), (OBJECT,)) or isinstance(expr.node, Part):
@@ -244,12 +253,17 @@ class HostEvaluator(Evaluator):
 
     def function_in(self, callee: Expr) -> Expr | None:
         node = callee.node
-        if isinstance(node, ir.Lambda):
+        if isinstance(node, ir.Lambda) or (type(node) is ir.Name and self.calls.named_by(callee)):
             return callee
         is_call = isinstance(node, ir.Call)
         if not (self.calls.enter(callee) if is_call else self._holds_function(callee)):
             return None
-        ends = self.objects.of(*self._as_declared(callee))
+        held = self._as_declared(callee)
+        ends = self.objects.of(*held, enters=False) if callee.frame.dialect.script else []
+        if len(ends) == 1 and (made := ends[0].made) and name_of(made) in members.BINDERS:
+            modelled = self.models.of(made)
+            return self.library.run_by(modelled) if modelled else None
+        ends = self.objects.of(*held)
         maker = ends[0].maker if len(ends) == 1 else None
         is_named = isinstance(maker, Made) and isinstance(
             maker.expr.node, (ir.Lambda, ir.Name, ir.Member)

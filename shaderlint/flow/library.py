@@ -36,11 +36,13 @@ from shaderlint.source.words import files_with
 from shaderlint.symbolic.rewrite import uncast, unknowns
 from shaderlint.symbolic.terms import Term, cast, const, unknown
 from shaderlint.syntax import ir
+from shaderlint.syntax.definitions import Function
 
 if TYPE_CHECKING:
     from shaderlint.flow.host import HostEvaluator
 
 _SIDES = ("width", "height", "depth")
+_REMOVALS = frozenset({"pop", "pop_back", "pop_front", "erase", "RemoveAt", "shift"})
 _GIVEN = "given"
 """Marks a length that is unknown because a library was told what to make it."""
 _LOADS = re.compile(r"(?i)(load|read|decode)_?(from_?)?(file|image|texture|ktx|png|dds)?$")
@@ -290,9 +292,11 @@ class Library:
                 return None
             callee = nodes[0].operand if isinstance(nodes[0], ir.Unary) else nodes[0]
             span, arguments = (call.node.first, call.node.last), nodes[1:]
-            keywords = {
-                k: v for k, v in modelled.given.items() if k in getattr(call.node, "names", ())
-            }
+            if isinstance(callee, ir.Name) and arguments and self._is_method(call.at(callee)):
+                holder = addressed(arguments.pop(0))[0]  # `&Class::method, &object`
+                callee = ir.Member(callee.first, callee.last, holder, callee.name)
+            others = set(getattr(call.node, "names", ())) - set(modelled.row.parameters)
+            keywords = {name: value for name, value in modelled.given.items() if name in others}
             if name_of(call) in members.BINDERS and call.frame.dialect.script:
                 arguments.append(ir.Unary(*span, "...", ir.Opaque(call.node.last, call.node.last)))
             elif name_of(call) in members.BINDERS and call.frame.unit.language == "gdscript":
@@ -303,6 +307,15 @@ class Library:
                 ir.Call(*span, callee, (*arguments, *keywords.values()), names)
             )
         return self._runs.get(call)
+
+    def _is_method(self, function: Expr) -> bool:
+        ev = self._ev
+        named = ev.calls.named_by(function) if getattr(function.node, "scope", ()) else []
+        return any(
+            ev.lookup.owner(unit, each.scope) and "static" not in each.head.texts
+            for each, unit in named[:1]
+            if isinstance(each, Function) and unit.language == "cpp"
+        )
 
     def library_value(self, call: Expr, path: Path) -> Term:
         ev, name = self._ev, name_of(call)
@@ -396,6 +409,9 @@ class Library:
                 and path[0] is not OBJECT
             ):
                 return src.Given(const(0) if path[0] == "size" else src.NOTHING)
+            is_any = bool(path) and isinstance(path[0], Term) and path[0].role == "lost"
+            if is_any and name_of(call) in _REMOVALS:
+                continue  # Any element that is left was one before.
             write = Write("assign", target.node, call.node.last, value.node)
             written = () if root is target.node else ev.reaching.path_of(target, root)
             found = ev.reaching.overlap(

@@ -19,7 +19,8 @@ from shaderlint.evaluator.writes import (
     all_writes,
     root_of,
 )
-from shaderlint.flow.callers import SHARED_BEYOND_FILE, callers_of, invocation
+from shaderlint.flow.callbacks import invocation
+from shaderlint.flow.callers import SHARED_BEYOND_FILE, callers_of
 from shaderlint.flow.host import HostEvaluator
 from shaderlint.flow.references import CallId, FunctionId
 from shaderlint.languages.dialects import DIALECTS
@@ -362,7 +363,7 @@ def writes_of(ev: HostEvaluator, point: Point, name: str) -> list[tuple[Write, i
     for write in all_writes(point.step):
         if write.kind == "declare" and isinstance(write.target, ir.Declarator):
             alias = Local(write.target.name, point.frame, point.step, write.target)
-            if (aliased := ev.reaching.aliased(alias)) and "const" not in write.target.qualifiers:
+            if (aliased := ev.aliases.aliased(alias)) and "const" not in write.target.qualifiers:
                 write = write._replace(target=aliased.node)
         if root := _step_named(write.target, name):
             found.append((write, root))

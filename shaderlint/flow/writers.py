@@ -29,6 +29,8 @@ from shaderlint.evaluator.writes import (
     root_of,
     writes_to,
 )
+from shaderlint.flow.accessors import UNCHANGED, Accessors
+from shaderlint.flow.callbacks import invocation
 from shaderlint.flow.effects import Effect, called_in
 from shaderlint.flow.escapes import Escapes, frames_above
 from shaderlint.flow.holders import CLOSURE, assigns_inside, holders
@@ -53,72 +55,8 @@ class HostReaching(Reaching):
         self._candidates: dict[tuple[Frame, Hashable], list[Step]] = {}
         self._effects: dict[tuple[str, bool], Effect] = {}
         self._writes: dict[object, Sequence[Write]] = {}
-        self._aliased: dict[Local, Expr | None] = {}
-
-    def aliased(self, local: Local) -> Expr | None:
-        """The variable, or the part of one, for which a local is only another name."""
-        if local not in self._aliased:
-            self._aliased[local] = None
-            self._aliased[local] = self._find_aliased(local)
-        return self._aliased[local]
-
-    def _find_aliased(self, local: Local) -> Expr | None:
-        frame, declarator = local.frame, local.declarator
-        first = (
-            next(iter(writes_to(local.step, local.name)), None) if local.step.number > 0 else None
-        )
-        if first is None or first.value is None or first.kind == "argument":
-            return None
-        value = Expr(first.value, local.step, frame)
-        if root_of(value.node) is None or value.text in ("this", "self", "None", "null"):
-            return None
-        if isinstance(value.node, ir.Cast) and isinstance(value.node.operand, ir.Member):
-            return None  # memory that a library has mapped
-        written = declarator.type if declarator else None
-        if local.step.is_each:
-            # In `for (auto& buffer : buffers)`, what is made for one is made for any.
-            is_object = self._host.types.of_variable(local).record is not None
-            if (
-                not (written and written.reference and is_object)
-                or "const" in local.step.code.texts
-            ):
-                return None
-            span = value.node.first, value.node.last
-            return value.at(ir.Index(*span, value.node, (ir.Opaque(*span),)))
-        if declarator and written and (written.reference or "ref" in declarator.qualifiers):
-            is_function = not self._host.types.of(value).name and self._host.calls.named_by(value)
-            return None if is_function else value
-        whole = value.node.children()[0] if ir.is_unpacked(value.node) else value.node
-        is_address = isinstance(whole, ir.Unary) and whole.operator == "&"
-        is_address |= (
-            frame.unit.language == "rust"
-            and whole is not value.node
-            and value.at(whole).text == "this"
-        )
-        is_address = is_address and not self._host.calls.named_by(value)
-        is_array = written and written.pointer and self._host.types.of(value).is_array
-        is_shared = is_address or is_array or self._host.variables.is_shared(value)
-        if is_shared and not _is_rebound(frame.flow, local.name, first):
-            root = root_of(value.node)
-            assert root is not None
-            return value if is_address or not _is_rebound(frame.flow, root.name, first) else None
-        return None
-
-    def through_alias(self, variable: Variable, path: Path) -> tuple[Variable, Path]:
-        while isinstance(variable, Local) and (target := self.aliased(variable)):
-            declared = variable.declarator.type if variable.declarator else None
-            is_copy = target.frame.dialect.shares_objects and not isinstance(target.node, ir.Unary)
-            if is_copy and not (declared and declared.reference) and path in ((), ("@",)):
-                break
-            root = root_of(target.node)
-            assert root is not None
-            if isinstance(target.node, ir.Member) and self._host.qualified(target):
-                break
-            outer = self._host.names.variable(target.at(root))
-            if outer == variable:
-                break
-            variable, path = outer, (*self.path_of(target, root), *path)
-        return variable, path
+        self._accessors = Accessors(evaluator)
+        self._all_names: dict[tuple[Frame, Variable], list[str]] = {}
 
     def assigned(self, point: Point, variable: Variable) -> Iterator[src.Source]:
         """A statement's own assignments to a variable."""
@@ -137,12 +75,17 @@ class HostReaching(Reaching):
 
     def _is_another(self, target: Expr, root: ir.Node, variable: Variable) -> bool:
         named = self._host.names.variable(target.at(root))
-        return named != variable and self.through_alias(named, ("?",))[0] != variable
+        return named != variable and self._host.aliases.through(named, ("?",))[0] != variable
 
     def written_by(self, target: Expr, root: ir.Node, is_call: bool) -> tuple[Variable, Path]:
         variable, written = super().written_by(target, root, is_call)
+        for node in target.node.walk() if written and isinstance(variable, Stored) else ():
+            if isinstance(node, ir.Member) and root_of(node) is root is not node:
+                if qualified := self._host.qualified(target.at(node)):  # `Class.name`
+                    variable, written = qualified, self.path_of(target, node)
+                    break
         # A callee may write inside what it is handed.
-        variable, written = self.through_alias(variable, (*written, *["?"] * is_call))
+        variable, written = self._host.aliases.through(variable, (*written, *["?"] * is_call))
         return variable, written[: len(written) - is_call]
 
     def candidates(self, frame: Frame, variable: Variable) -> list[Step]:
@@ -151,7 +94,7 @@ class HostReaching(Reaching):
             flow = frame.flow
             steps = [] if isinstance(variable, Slot) else possible_writers(flow, variable.name)
             more = [
-                s for name in self._names(flow, variable)[1:] for s in possible_writers(flow, name)
+                s for name in self._names(frame, variable)[1:] for s in possible_writers(flow, name)
             ]
             if isinstance(variable, Slot) or self._effect(frame, variable):
                 more += [step for step in flow.codes if called_in(step)]
@@ -161,13 +104,27 @@ class HostReaching(Reaching):
             )
         return self._candidates[key]
 
-    def _names(self, flow: Flow, variable: Variable) -> list[str]:
-        """Its own name, then those of the locals that may stand for it or hold its address."""
+    def _names(self, frame: Frame, variable: Variable) -> list[str]:
+        """Its own name, then the others with which a statement that writes it may start."""
         if isinstance(variable, Slot):
             return []
-        is_field = isinstance(variable, Stored) and variable.owner is not None
-        own = ["this", *holders(flow, "this")] if is_field else []
-        return list(dict.fromkeys([variable.name, *holders(flow, variable.name), *own]))
+        if (frame, variable) not in self._all_names:
+            flow, name = frame.flow, variable.name
+            names = [name, *holders(flow, name)]
+            if isinstance(variable, Stored):
+                names += self._accessors_of(frame, name)
+            elif variable.frame is frame:
+                names += self._host.aliases.keepers(variable)
+            if isinstance(variable, Stored) and variable.owner is not None:
+                names += ["this", *holders(flow, "this")]
+            elif _is_global(variable) and frame.dialect.shares_objects:
+                steps = (step.code.texts for step in flow.holding(name))
+                names += (texts[0] for texts in steps if name in texts[2:5] and texts[1] == ".")
+            self._all_names[frame, variable] = list(dict.fromkeys(names))
+        return self._all_names[frame, variable]
+
+    def _accessors_of(self, frame: Frame, name: str) -> list[str]:
+        return self._accessors.names(frame, name) if _is_set(frame, name) else []
 
     def _effect(self, frame: Frame, variable: Variable) -> Effect | None:
         """The search for calls that write a variable by its name, where there may be any."""
@@ -183,21 +140,19 @@ class HostReaching(Reaching):
                     return None
         elif variable.found is None and variable.owner is None:
             return None
-        # With no write in sight the value is sought among all the writers, so none is missed.
-        is_set = any(is_assigned(each.flow, name) for each in frames_above(frame))
+        is_set = _is_set(frame, name)
         if (name, is_set) not in self._effects:
-            is_global = (
-                variable.owner is None
-                if isinstance(variable, Stored)
-                else variable.frame.name == "<top>"
-            )
+            is_global, words = _is_global(variable), (name, *self._accessors_of(frame, name))
+
+            def is_direct(flow: Flow) -> bool:
+                return any(possible_writers(flow, word) for word in words)
 
             def is_defined_beside(method: str) -> bool:
                 return self._host.is_defined_with(method, (name,))
 
             self._effects[name, is_set] = Effect(
                 self._host,
-                lambda flow: bool(possible_writers(flow, name)),
+                is_direct,
                 is_defined_beside if is_set and is_global and files_with(db, name) else None,
                 same_file=not is_set,
             )
@@ -205,7 +160,8 @@ class HostReaching(Reaching):
 
     def _is_written_in(self, step: Step, frame: Frame, variable: Variable) -> bool:
         """Whether a statement hands on a function that assigns to a variable."""
-        is_handed_on = not isinstance(variable, Slot) and bool(called_in(step))
+        may_call = called_in(step) or step.code.texts[-1] == ")"
+        is_handed_on = not isinstance(variable, Slot) and bool(may_call)
         return is_handed_on and assigns_inside(step, frame.flow, variable.name)
 
     def writes(self, point: Point, variable: Variable) -> Sequence[Write]:
@@ -227,7 +183,7 @@ class HostReaching(Reaching):
             names = {c.name for c in called_in(step) if effect and effect.may_follow(c, frame)}
         found = [
             write
-            for name in self._names(frame.flow, variable)
+            for name in self._names(frame, variable)
             if step in possible_writers(frame.flow, name)
             for write in writes_to(step, name)
         ]
@@ -251,14 +207,25 @@ class HostReaching(Reaching):
                         else name_of(point.expr.at(node))
                     )
                     has_function = is_handed_on and ir.Lambda in map(type, node.arguments)
-                    if has_function or may_run or name in names:
+                    is_run = is_handed_on and type(getattr(node, "callee", 0)) is ir.Lambda
+                    if has_function or is_run or may_run or name in names:
                         found.append(Write("call", node, node.last, node, explicit=has_function))
                 elif isinstance(node, ir.Declarator) and node.type and node.type.name in names:
                     found.append(Write("unseen", node, node.first))  # its constructor or destructor
-        if not isinstance(variable, Slot) and self._escapes.may_run_writer(point, variable):
-            found.append(Write("unseen", step.code.node, step.code.node.last))
+        if not isinstance(variable, Slot):
+            found += self._out_of_sight(point, variable, {write.target for write in found})
         found.sort(key=lambda write: (write.end, write.kind in ("assign", "declare")))
         return found
+
+    def _out_of_sight(self, point: Point, variable: Variable, seen: set[ir.Node]) -> list[Write]:
+        whole = point.step.code.node
+        unseen = [Write("unseen", whole, whole.last)]
+        if self._escapes.may_run_writer(point, variable):
+            return unseen
+        calls = self._escapes.values_called(point, variable)
+        if not all(map(self._host.calls.enter, calls)):
+            return unseen
+        return [Write("call", c.node, c.node.last, c.node) for c in calls if c.node not in seen]
 
     def at(self, expr: Expr, variable: Variable, path: Path) -> src.Source:
         if isinstance(variable, Local) and not wants_object(path):
@@ -297,7 +264,10 @@ class HostReaching(Reaching):
                 else self._lost(point, variable, path)
             )
         found: src.Source | None = None
-        if isinstance(target, ir.Name) and target.name == "this" and write.value is not None:
+        is_number = not wants_object(path) and not isinstance(target, ir.Declarator)
+        if is_number and (seen := self._accessors.written(write, point, variable, path, previous)):
+            found = None if seen is UNCHANGED else seen
+        elif isinstance(target, ir.Name) and target.name == "this" and write.value is not None:
             call, inner = Expr(write.value, *point), (variable.name, *path)
             if write.kind == "argument" and (ev.calls.enter(call) or ev.models.of(call)):
                 found = src.Passed(call, write.position, inner, (), False, previous)
@@ -350,8 +320,9 @@ class HostReaching(Reaching):
         self, call: Expr, is_handed_on: bool, variable: Variable, path: Path, previous: src.Later
     ) -> src.Source | None:
         ev = self._host
-        if is_handed_on:
-            frames = [ev.calls.nested(call.point, each) for each in call.step.code.functions]
+        functions = call.step.code.functions
+        if is_handed_on and any(invocation(ev, call, f).frame is call.frame for f in functions):
+            frames = [ev.calls.nested(call.point, each) for each in functions]
             ends = [
                 self.at_exit(f, variable, path) for f in frames if self.writes_in(f, variable, path)
             ]
@@ -401,6 +372,22 @@ class HostReaching(Reaching):
         return self.writes_in(frame, *inner)
 
 
+def _is_global(variable: Variable) -> bool:
+    if isinstance(variable, Stored):
+        return variable.owner is None
+    return variable.frame.name == "<top>"
+
+
+def _is_set(frame: Frame, name: str) -> bool:
+    """With no write in sight a value is sought among all its writers, so none is missed."""
+    flows = [each.flow for each in frames_above(frame)]
+    return any(is_assigned(flow, name) for flow in flows) or any(
+        tuple(step.code.texts[1:4]) == (".", name, "=") and step.code.texts[0] != "self"
+        for flow in flows
+        for step in flow.holding(name)
+    )
+
+
 def _outlives_call(variable: Variable, path: Path) -> bool:
     """A static local's initialiser runs once, and an earlier call may have changed it since."""
     if not isinstance(variable, Local) or variable.declarator is None:
@@ -418,11 +405,3 @@ def _starts_blank(local: Local) -> bool:
     if declarator is None or local.is_parameter or local.frame.dialect.script:
         return False
     return declarator.value is None or step.code.texts[declarator.value.last] in _BLANKS
-
-
-def _is_rebound(flow: Flow, name: str, but: Write) -> bool:
-    assigned = (w for step in possible_writers(flow, name) for w in writes_to(step, name))
-    whole = [
-        w for w in assigned if w is not but and w.kind == "assign" and root_of(w.target) is w.target
-    ]
-    return len(whole) > flow.dialect.assignment_declares * (name != getattr(but.target, "name", ""))

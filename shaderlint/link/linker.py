@@ -121,8 +121,18 @@ def _is_tested_in_code(condition: Term) -> bool:
     return test.origin is not None and test.op != "unknown" and not is_key
 
 
+def _is_each_taken(link: Link) -> bool:
+    """Whether a free enum picks it, or a loop through all that was added to a list."""
+    leaves = list(unknowns(*link.conditions))
+    is_listed = any(leaf.role == "iteration" and leaf.data.detail for leaf in leaves)
+    is_picked = bool(leaves) and all(leaf.data.detail == "enumerator" for leaf in leaves)
+    return is_picked or (is_listed and all(t.op == "==" for t in link.conditions))
+
+
 def _is_guess(link: Link, links: tuple[Link, ...], counted: set[Term]) -> bool:
     """What tells the kernels apart is no branch in the code, and does not bear on the counts."""
+    if _is_each_taken(link) and all(leaf.role != "choice" for leaf in counted):
+        return False
     telling = set(unknowns(*(term for each in _others(link, links) for term in each.conditions)))
     doubts = [
         leaf

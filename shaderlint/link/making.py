@@ -562,10 +562,7 @@ def _is_address(argument: Expr) -> bool:
 
 
 def _renames(ev: Engine, call: Expr) -> bool:
-    """Whether a loader may put another name in the place of one that it is handed."""
+    """Whether a loader names a shader of its own, which may replace the one that it is handed."""
     frame = ev.calls.enter(call)
-    steps = (step for name in frame.arguments for step in frame.flow.holding(name)) if frame else ()
-    return any(
-        len(texts := step.code.texts) == 3 and texts[1] == "=" and texts[2][0] in "\"'"
-        for step in steps
-    )
+    texts = (word[1:-1] for word in (frame.flow.words if frame else ()) if word[0] in "\"'")
+    return any(loading.SHADER_FILE.fullmatch(text) and text[0].isalnum() for text in texts)

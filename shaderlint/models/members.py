@@ -57,6 +57,7 @@ TESTS_OF_VALUES = frozenset(
 )
 """Library functions that hold a number to a few values, or to whole ones."""
 PRINTS = re.compile(
-    r"(?:f?puts|[ef]?print(?:f|ln!|!)?|log|Log(?:Warning)?|warn|WriteLine)$|std::c(?:out|err)"
+    r"(?:f?puts|[ef]?print(?:f|ln!|!)?|log|Log(?:Warning|Error)?|warn(?:ing)?|WriteLine"
+    r"|push_(?:error|warning))$|std::c(?:out|err)|console\.error"
 )
 """What only shows a message."""

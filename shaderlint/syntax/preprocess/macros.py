@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from shaderlint.source.place import Place
@@ -18,6 +19,7 @@ CUDA_WORDS = frozenset(
 )
 API_FUNCTION = re.compile(r"(?:gl|vk|wgpu|cuda|cu|hip|SDL_)([A-Z]\w+)")
 ASSERTION = re.compile("assert|check|verify|ensure", re.IGNORECASE)
+_HARMLESS_CALLS = frozenset({"if", "while", "printf", "fprintf", "puts"})
 MORE_THAN_AN_ASSERTION = frozenset({"<<<", "return", "continue", "threadIdx", "blockIdx"})
 
 
@@ -86,6 +88,9 @@ class Macro:
             return False
         parameters, _, body, _ = self.shape
         runs_argument = body[1:2] == [";"] and body[0] in (parameters or ())
+        called = {word for word, after in pairwise(body) if after == "(" and word.isidentifier()}
+        if "if" in body and called <= _HARMLESS_CALLS and not {"throw", "goto"} & set(body):
+            return self.is_assert  # Whatever its name, it may stop nothing.
         return self.is_assert or (MORE_THAN_AN_ASSERTION.isdisjoint(body) and not runs_argument)
 
 

@@ -130,7 +130,9 @@ def _is_side_of_square(side: Term, area: Term) -> bool:
 def _are_independent(axis: Axis, reading: Reading, meant: Meant) -> bool:
     """Two numbers that a caller or an editor sets apart; an object's members may well agree."""
     ours, theirs = uncast(reading.extent), uncast(meant.end)
-    is_plain = all(each.role == "input" and each.data.label.isidentifier() for each in (ours, theirs))
+    is_plain = all(
+        each.role == "input" and each.data.label.isidentifier() for each in (ours, theirs)
+    )
     return is_plain and rounds_up(axis.count, reading) and not may_be_capacity(ours)
 
 

@@ -51,7 +51,7 @@ def just_short(axis: Axis) -> Outcome | None:
         if not _stops_short(axis, meant._replace(end=apply("-", meant.end, ONE, kind="long"))):
             return None
     elif is_run_time(meant.end) and axis.way.is_feasible and not axis.has_unread_check:
-        if fault := _drops_a_run(axis, meant) or _lacks_the_last(axis, meant):
+        if fault := other_extent(axis) or _drops_a_run(axis, meant) or _lacks_the_last(axis, meant):
             return fault
     reason = f"the groups may stop just short of {name_of(meant.end)}"
     return other_extent(axis) or Outcome("undecided", axis, axis.number, reason)

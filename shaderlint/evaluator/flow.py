@@ -124,6 +124,8 @@ class Flow:
         self.writers: dict[str, list[Step]] = {}
         self.assigned: dict[str, bool] = {}
         self.holders: dict[str, dict[str, int]] = {}
+        self.copies: dict[str, list[str]] = {}
+        self.handing: dict[str, list[Step]] = {}
         self.declarers: dict[str, dict[Step | None, list[Step]]] = {}
         """For a name, the statements of each scope that may declare it."""
         self.skippable: list[tuple[int, float]] = []

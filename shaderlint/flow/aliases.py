@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator.flow import Flow
-from shaderlint.evaluator.frames import Expr, Frame, Local, Path, Point, Stored, Variable
+from shaderlint.evaluator.frames import (
+    Expr,
+    Frame,
+    Local,
+    Path,
+    Point,
+    Stored,
+    Variable,
+    wants_object,
+)
 from shaderlint.evaluator.names import declarator_of
 from shaderlint.evaluator.writes import (
     Write,
@@ -31,6 +40,7 @@ class Aliases:
         self._ev = evaluator
         self._aliased: dict[Local, Expr | None] = {}
         self._kept: dict[Expr, dict[str, Place]] = {}
+        self._classes: dict[Flow, set[str]] = {}
 
     def aliased(self, local: Local) -> Expr | None:
         """The variable, or the part of one, for which a local is only another name."""
@@ -97,7 +107,21 @@ class Aliases:
             if loop and self._is_number(variable):
                 part = (*part[:-1], self._ev.conditions.iteration(Point(loop, variable.frame)))
             variable, path = outer, (*part, *path)
-        return variable, path
+        return self._lent(variable, path) or (variable, path)
+
+    def _lent(self, local: Variable, path: Path) -> Place | None:
+        """What an accessor gave a reference to, where its object may change afterwards."""
+        declarator = local.declarator if isinstance(local, Local) else None
+        if not (declarator and declarator.type and declarator.type.reference) or wants_object(path):
+            return None
+        assert isinstance(local, Local)
+        call = declarator.value
+        owner = root_of(call.callee) if isinstance(call, ir.Call) else None
+        later = possible_writers(local.frame.flow, owner.name) if owner else []
+        if not (call and later and later[-1].number > local.step.number > 0):
+            return None
+        found = self.place_of(Expr(call, local.step, local.frame), local.frame)
+        return found and (found[0], (*found[1], *path))
 
     def _is_number(self, local: Local) -> bool:
         """And so no handle, which is only ever given a value."""
@@ -155,9 +179,11 @@ class Aliases:
     def keepers(self, local: Local) -> Iterator[str]:
         """The names of the other locals that keep it so."""
         flow = local.frame.flow
-        for step in possible_writers(flow, local.name):
-            classes = (word for word in step.code.texts if word[0].isupper())
-            if any(isinstance(d, Record) for word in classes for d in local.frame.unit.named(word)):
+        if flow not in self._classes:
+            named = (d for w in flow.words if w[0].isupper() for d in local.frame.unit.named(w))
+            self._classes[flow] = {each.name for each in named if isinstance(each, Record)}
+        for step in possible_writers(flow, local.name) if self._classes[flow] else ():
+            if not self._classes[flow].isdisjoint(step.code.texts):
                 for write in all_writes(step):
                     name = getattr(write.target, "name", "")
                     if write.kind in ("declare", "assign") and name:

@@ -232,9 +232,8 @@ class Checks:
                 users = (each for name in fields for each in frame.unit.mentioning(name))
                 names += [each.name for each in users if _is_test(each, frame)]
             for name in names:
-                for step in flow.holding(name) if len(names) < MAX_OBJECTS else ():
-                    made = _made_from(step.code.texts, name)
-                    names += [each for each in made if each.isidentifier() and each not in names]
+                if len(names) < MAX_OBJECTS:
+                    names += [each for each in _copies_of(flow, name) if each not in names]
             self._copies[flow] = frozenset(names)
         return self._copies[flow]
 
@@ -277,6 +276,13 @@ def _may_check(call: Step, frame: Frame, is_near: bool) -> bool:
         return bool(handed) or not frame.parameters
     is_short = len(frame.flow.codes) <= _FEW_STATEMENTS
     return is_short and any(each.type is None or numeric(each.type.name) for each in handed)
+
+
+def _copies_of(flow: Flow, name: str) -> list[str]:
+    if name not in flow.copies:
+        made = (each for step in flow.holding(name) for each in _made_from(step.code.texts, name))
+        flow.copies[name] = list(dict.fromkeys(filter(str.isidentifier, made)))
+    return flow.copies[name]
 
 
 def _made_from(texts: Sequence[str], name: str) -> Sequence[str]:

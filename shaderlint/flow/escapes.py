@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import TUPLES
-from shaderlint.evaluator.flow import Flow, flow_of, nested_flows
+from shaderlint.evaluator.flow import Flow, Step, flow_of, nested_flows
 from shaderlint.evaluator.frames import Expr, Field, Frame, Local, Path, Point, Variable
 from shaderlint.evaluator.writes import (
     Write,
@@ -22,6 +22,7 @@ from shaderlint.flow.aliases import assigned_from, is_reference
 from shaderlint.flow.effects import called_in
 from shaderlint.flow.holders import STORES, assigns_inside, assigns_member, holders
 from shaderlint.flow.modelled import name_of, receiver_of
+from shaderlint.models.rows import CHEVRONS
 from shaderlint.names.lookup import Found
 from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
@@ -89,7 +90,7 @@ class Escapes:
         """
         if (frame, name) not in self._writers:
             found = self._writers[frame, name] = {}
-            above = [each.function for each in frames_above(frame) if is_assigned(each.flow, name)]
+            above = [each.function for each in frames_above(frame) if is_set_in(each.flow, name)]
             for each in frame.unit.mentioning(name) if above else ():
                 if isinstance(each, Function) and each not in above and not each.is_property:
                     flow = flow_of(each, frame.dialect)
@@ -97,6 +98,8 @@ class Escapes:
                         found[""] = False
                     if _assigns_elsewhere(flow, name):
                         found[each.name] = True
+                    elif each.name == "Dispose" and each.scope and is_assigned(flow, name):
+                        found[each.scope[-1]] = True  # `using` calls it on what it makes.
                     elif each.name != "<top>" and each.scope[-1:] != (each.name,):
                         found |= {each.name: False} if is_assigned(flow, name) else {}
         return self._writers[frame, name]
@@ -105,7 +108,7 @@ class Escapes:
         """Whether earlier code gave it to be kept, under a name that something writes through."""
         if read.frame.dialect.shares_objects and not path:
             return False
-        for step in possible_writers(read.frame.flow, local.name):
+        for step in _handing(read.frame.flow, local.name):
             if step.number < read.step.number and step is not local.step:
                 key = Point(step, read.frame), local, path
                 if key not in self._changed:
@@ -223,6 +226,10 @@ class Escapes:
             declared = ev.declaration(ev.names.variable(call.at(target))) if is_address else None
             return bool(declared and getattr(getattr(declared.node, "type", 0), "reference", 0))
         if write.kind == "assign":
+            stored = point.step.code.texts[write.value.first : write.value.last + 1]
+            is_element = isinstance(target, ir.Index) and target.base is root
+            if is_element and not is_address and variable.name in stored:
+                return False  # This is how the list comes to hold it.
             is_other = isinstance(target, ir.Member) and target.name not in members
             return not is_other or (is_address and not path)
         is_handed = is_address and write.kind == "argument"
@@ -268,6 +275,26 @@ class Escapes:
             if body and body.kind == "union"
         )
         return record.kind == "union" or any(node.name in s and path[-1] in s for s in shared)
+
+
+def is_set_in(flow: Flow, name: str) -> bool:
+    """By its bare name, or as `Class.name`."""
+    return is_assigned(flow, name) or any(
+        tuple(step.code.texts[1:4]) == (".", name, "=") and step.code.texts[0] != "self"
+        for step in flow.holding(name)
+    )
+
+
+def _handing(flow: Flow, name: str) -> list[Step]:
+    """The statements that may pass a variable itself, and not something made from it."""
+    if name not in flow.handing:
+        flow.handing[name] = [
+            step
+            for step in possible_writers(flow, name)
+            if any(a == name and b in (",", ")", "}") for a, b in pairwise(step.code.texts))
+            if CHEVRONS not in step.code.texts
+        ]
+    return flow.handing[name]
 
 
 def _assigns_elsewhere(flow: Flow, name: str) -> bool:

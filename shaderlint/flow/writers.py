@@ -32,7 +32,7 @@ from shaderlint.evaluator.writes import (
 from shaderlint.flow.accessors import UNCHANGED, Accessors
 from shaderlint.flow.callbacks import invocation
 from shaderlint.flow.effects import Effect, called_in
-from shaderlint.flow.escapes import Escapes, frames_above
+from shaderlint.flow.escapes import Escapes, frames_above, is_set_in
 from shaderlint.flow.holders import CLOSURE, assigns_inside, holders
 from shaderlint.flow.modelled import name_of
 from shaderlint.flow.redundancy import tests_own_record
@@ -380,12 +380,7 @@ def _is_global(variable: Variable) -> bool:
 
 def _is_set(frame: Frame, name: str) -> bool:
     """With no write in sight a value is sought among all its writers, so none is missed."""
-    flows = [each.flow for each in frames_above(frame)]
-    return any(is_assigned(flow, name) for flow in flows) or any(
-        tuple(step.code.texts[1:4]) == (".", name, "=") and step.code.texts[0] != "self"
-        for flow in flows
-        for step in flow.holding(name)
-    )
+    return any(is_set_in(each.flow, name) for each in frames_above(frame))
 
 
 def _outlives_call(variable: Variable, path: Path) -> bool:

@@ -30,7 +30,7 @@ def counts_of(ev: Engine, site: Site) -> Triple:
 
 def may_be_threads(site: Site, counts: Sequence[Term]) -> bool:
     """A layer that is not read may take threads, unless its caller divides as if by a group."""
-    if not site.modelled.row.is_convention or all(each.value == 1 for each in counts):
+    if not site.modelled.row.is_convention:
         return False
     parts = (part for count in counts for part in subterms(count))
     return not any(

@@ -117,8 +117,10 @@ class _Reader:
         if numbers.may_be_threads(site, closed):
             if not linking.links:
                 return Outcome()
-            x, y, z = (ev.lost((site.call, n), "a count that may be of threads") for n in range(3))
-            counts = x, y, z
+            if any(each.value != 1 for each in closed):
+                why = "a count that may be of threads"
+                x, y, z = (ev.lost((site.call, n), why) for n in range(3))
+                counts = x, y, z
         launch = self._launch(site, [*calls], route, linking, counts, size)
         is_unsure = not linking.missing and (
             not linking.links or any(k.guess and not k.is_variant for k in linking.links)

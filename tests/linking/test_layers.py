@@ -43,7 +43,8 @@ using namespace lib;
 void List::Run() { list->SetPipelineState(compile("Sharpen.hlsl")); Dispatch(4); }
 void List::Dispatch(uint32_t x, uint32_t y) { list->Dispatch(x, y, 1); }""",
     "built with its stage": RUNS % 'compile("Sharpen_cs.cso")',
-    "a base's field": """struct Variant { Variant(std::string path) : path(path) {} std::string path; };
+    "a base's field": """struct Variant {
+    Variant(std::string path) : path(path) {} std::string path; };
 struct Pipe { VkPipeline pipeline; };
 struct ComputePipe : Pipe {
     ComputePipe(const Variant& variant) { init(variant); }

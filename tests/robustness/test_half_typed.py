@@ -19,7 +19,7 @@ NEEDED = {
     "axis-never-read": r"gl_GlobalInvocationID",
     "empty-dispatch": r"\((?:[wW]idth|[hH]eight) \+",
     "group-not-wave-multiple": r"@workgroup_size\(8, 8\)",
-    "uniform-never-set": r'shader\.Set\w+\(\w+, "\w+", \w+\);',
+    "uniform-never-set": r'shader\.Set\w+\((?:\w+, )?"\w+", ',
     "uninitialized-shared": r"partial\[lane\] = |bins\[kBins\];|\] = 0;",
     "missing-bounds-check": r"\breturn;",
     "layout-mismatch": r"(?m)^ +\w+ \w+;$|\d \* sizeof\(float\)",

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.rules.count_snippets import GUARDED_2D, cuda, fixed, only, opengl, unity
+from tests.rules.count_snippets import GUARDED_2D, cuda, findings, fixed, only, opengl, unity
 
 SCALE = """\
 __global__ void scale(float* a, int n) {{
@@ -72,8 +72,6 @@ SAFE = {
     "Unity": unity("64, 1, 1", "n / 64, 1, 1", FILL, SET_COUNT),
 }
 UNSAFE = {
-    "a tail loop": scale(after=TAIL),
-    "a tail loop first": scale(before=TAIL),
     "a tail found by counting": scale(
         after="int i = 0; while (i + 256 <= n) i += 256; while (i < n) a[i++] *= 2;"
     ),
@@ -95,7 +93,6 @@ UNSAFE = {
     "a function beside it": scale(head=f"void rest(float* a, int n) {{ {TAIL} }}"),
     "a boundary kept for later": scale(head="int done;", after="done = n >> 8 << 8;"),
     "a count in a variable": scale("groups", before="int groups = n / 256;"),
-    "a clamp": scale("min(n / 256, 1024)"),
     "no guard": scale(body="a[i] *= 2;"),
     "a guard that is one out": scale(body="if (i <= n) a[i] *= 2;"),
     "a read before the guard": scale(body="float x = a[i]; if (i < n) a[i] = x * 2;"),
@@ -132,6 +129,17 @@ NONE = {
 )
 def test_rounding_up(project, files, expected):
     assert verdict(project, files) == expected
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_a_loop_over_the_tail_needs_no_fix(project, side):
+    assert not findings(project, scale(**{side: TAIL}), ["SL402"])
+
+
+def test_a_clamp_is_the_greater_fault(project):
+    files = scale("min(n / 256, 1024)")
+    [found] = findings(project, files, ["SL402", "incomplete-coverage"])
+    assert (found.rule, found.fix) == ("incomplete-coverage", None)
 
 
 def test_a_division_that_the_kernel_shares_is_left_as_it_is(project):

@@ -188,10 +188,6 @@ CASES = {
     "elements as blocks": (cuda("n, 256"), THREADS),
     "padded elements as blocks": (cuda("(n + 255) / 256 * 256, 256"), THREADS),
     "padded with a float": (cuda("(int)ceil(n / 256.0) * 256, 256", "out[i] = 0;"), THREADS),
-    "named after the buffer": (
-        opengl("local_size_x = 64", "numValues, 1, 1", before="const int numValues = 1500;"),
-        THREADS,
-    ),
     "neighbours at an unknown distance": (
         unity(
             "4, 8, 1",

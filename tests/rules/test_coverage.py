@@ -299,7 +299,12 @@ VERDICTS = {
         "undecided",
         "remainder",
     ),
-    "another extent": (cuda("(m + 255) / 256, 256"), "undecided", "nothing ties the count to n"),
+    "another extent": (cuda("(m + 255) / 256, 256"), "faulty", ""),
+    "a sum of extents": (
+        cuda("(m + m / 2 + 255) / 256, 256"),
+        "undecided",
+        "nothing ties the count to n",
+    ),
     "an inner division": (
         cuda("(n / 4 + 255) / 256, 256", "if (4 * i < n) out[i] = 0;"),
         "undecided",

@@ -170,7 +170,15 @@ def ends_of(ev: Engine, ref: Ref) -> list[End]:
             found.append(end)
     # A field that some code surely fills is neither still unset, nor just any object's.
     sure = [end for end in found if not end.is_any and not _is_field_unset(end)]
-    return sure or [end for end in found if not _is_field_unset(end)] or found
+    filled = sure or [end for end in found if not _is_field_unset(end)]
+    return filled or found or _filled_unseen(ev, ref)
+
+
+def _filled_unseen(ev: Engine, ref: Ref) -> list[End]:
+    """A field that is only ever null in sight holds one object, which is known by that field."""
+    term = ev.value(ref.expr, (*ref.path, OBJECT))
+    is_field = term.role == "entry" and isinstance(term.data.detail, src.Initial)
+    return [End(term.data.detail)] if is_field and not ev.parameter_of(term) else []
 
 
 def _replaced_unseen(ev: Engine, ref: Ref) -> list[End]:

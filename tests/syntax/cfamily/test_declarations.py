@@ -66,7 +66,7 @@ SIGNATURES = [
     (
         "cpp",
         "template <class... Ts, enable_if_t<A && B, int> = 0> void f(Ts&&... rest)",
-        "<Ts: 'typename, : 'enable_if_t<(A && B), 'int> = 0>(rest: 'Ts&) -> 'void",
+        "<Ts: 'typename, : 'enable_if_t<(A && B), 'int> = 0>(... rest: 'Ts&) -> 'void",
     ),
     ("cpp", "EXPORT HRESULT WINAPI A::f(void) const", "EXPORT WINAPI const () -> 'HRESULT"),
     (

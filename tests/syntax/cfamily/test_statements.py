@@ -23,7 +23,7 @@ BODIES = [
     ),
     ("cpp", "for (;;) break;", "loop(_, _, _) {break}"),
     ("cpp", "for (const A::B& x : all) f();", "each const x: 'A::B& = all {f()}"),
-    ("cpp", "for (auto [k, v] : m) {}", "each k: 'auto = opaque(m), v: 'auto = opaque(m) {}"),
+    ("cpp", "for (auto [k, v] : m) {}", "each k: 'auto = m[0], v: 'auto = m[1] {}"),
     ("cpp", "do a(); while (b); c();", "do(_, b, _) {a()}; c()"),
     ("cpp", "again: a(); goto again;", "a(); goto"),
     ("cpp", "co_return a;", "return a"),

@@ -31,7 +31,7 @@ def read(source):
             "{loop let k = d[0], v = d[1] {}; k = Opaque(); v = Opaque()}",
         ),
         ("with open(p) as f: s = f.read()", "{f = open(p); s = f.read()}"),
-        ("try: a()\nexcept E: b()\nfinally: c()", "{a(); if ? {b()}; c()}"),
+        ("try: a()\nexcept E: b()\nfinally: c()", "{{a()}; if ? {b()}; c()}"),
         ("if a: f()\nelif b: g()", "if a {f()} else {if b {g()}}"),
         ("match m:\n case 1 | 2: f()\n case _: g()", "switch m [1, 2] {f()} [] {g()}"),
         ("run(lambda n=2: n + 1, 3)", "run(#0, 3) where (n = 2) {return (n + 1)}"),

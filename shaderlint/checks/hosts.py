@@ -16,12 +16,15 @@ from shaderlint.coverage.remainders import rounded_up_in
 from shaderlint.coverage.verdicts import verdict
 from shaderlint.facts import Run, constants
 from shaderlint.findings import Analysis, DispatchRow, LinkRow
+from shaderlint.limits import MAX_FILES_FOR_NUMBER
 from shaderlint.link.following import launches_in
+from shaderlint.link.launchers import dispatch_words
 from shaderlint.link.launches import LaunchId
 from shaderlint.link.runs import Launched, dispatch_at, launched_at
 from shaderlint.queries import Database, query
 from shaderlint.rules.analysis.unresolved import lost_size, undecided
 from shaderlint.rules.gate import admitted
+from shaderlint.source.words import files_with
 from shaderlint.symbolic.render import name_of, render
 from shaderlint.symbolic.rewrite import uncast
 from shaderlint.symbolic.terms import Term
@@ -60,7 +63,7 @@ def _check_launch(db: Database, path: str, launch: LaunchId) -> Analysis:
     dispatch, runs = launched = launched_at(db, launch)
     context = context_for(db)._replace(
         may_share_work=partial(may_share_work, db),
-        rounded_up=partial(_rounded_up, db, path),
+        is_rounded_up=partial(_is_rounded_up, db, path),
         idles_past=partial(idles_past, db),
         is_capped=partial(is_capped, db),
     )
@@ -75,6 +78,16 @@ def _check_launch(db: Database, path: str, launch: LaunchId) -> Analysis:
     findings += [found for name in dispatch.missing for found in check_name(name)]
     findings += interface_findings(db, launch)
     return Analysis(tuple(findings), (), (row,))
+
+
+def _is_rounded_up(db: Database, path: str, value: tuple[str, ...]) -> bool:
+    """In its own file; or in another, for a member that is reached by the same names."""
+    holder, _, member = value[0].rpartition(".")
+    others = files_with(db, member) if holder and member.isidentifier() else ()
+    hosts = [each for each in others if each in dispatch_words(db)]
+    near = hosts if len(hosts) <= MAX_FILES_FOR_NUMBER else ()
+    names = (theirs[0] for each in near for theirs in _rounded_up(db, each))
+    return any(value[1:] == own[1:] for own in _rounded_up(db, path)) or value[0] in names
 
 
 @query

@@ -96,8 +96,8 @@ def rounded_up_in(counts: Iterable[Term]) -> Iterator[tuple[str, ...]]:
 
 
 def spelling(extent: Term) -> tuple[str, ...]:
-    """What tells a lost value from the others in its file: its name, and why it was lost."""
-    return name_of(uncast(extent)), *(each.data.label for each in unknowns(extent))
+    """A lost value's name; then what tells it from others in its file, with why it was lost."""
+    return name_of(extent), name_of(uncast(extent)), *(u.data.label for u in unknowns(extent))
 
 
 def ceils_an_integer(count: Term, reading: Reading) -> bool:

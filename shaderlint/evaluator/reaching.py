@@ -40,6 +40,8 @@ def same_part(one: Part, other: Part) -> bool | None:
         return True
     if isinstance(one, int) and isinstance(other, int) and (one < 0) != (other < 0):
         return None  # one of them counts from the end
+    if "byteLength" in (one, other):
+        return False  # No write to an element changes it.
     return None if isinstance(one, Term) or isinstance(other, Term) else False
 
 

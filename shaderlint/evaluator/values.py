@@ -49,7 +49,8 @@ from shaderlint.queries import Database
 from shaderlint.symbolic.arithmetic import (
     Kind,
 )
-from shaderlint.symbolic.rewrite import bare, subterms
+from shaderlint.symbolic.render import name_of
+from shaderlint.symbolic.rewrite import bare, subterms, uncast, without_dividends
 from shaderlint.symbolic.terms import (
     ONE,
     UNTRACED,
@@ -206,8 +207,20 @@ class Evaluator(ABC):
         """Stands for a term that is too large to reason about."""
         if term.value is not None:
             return const(term.value, term.kind, term.origin)
+        if self.has_strings and (smaller := self.reduced(term)):
+            return smaller
         lost = self.lost(term.digest, f"`{expr.text}`, which is too involved", term.kind)
         return opaque("involved", (lost,), term.kind, term.origin, term.ids) if term.ids else lost
+
+    def reduced(self, term: Term) -> Term | None:
+        """A count that is too large keeps its divisors, if giving up what they divide is enough."""
+
+        def lost(part: Term) -> Term:
+            label = f"`{name_of(part)}`, which is too involved"
+            return self.lost(uncast(part).digest, label, part.kind)
+
+        smaller = without_dividends(term, self.max_weight // 8, lost)
+        return smaller if smaller.weight <= self.max_weight else None
 
     def truth(self, expr: Expr) -> Term:
         term = self.value(expr)

@@ -143,7 +143,7 @@ class Engine(HostEvaluator):
             self._jumps -= 1
             self._near_jumps -= reach.is_near
         if term.weight > MAX_HOST_TERM and term.value is None:
-            term = self._unknown(entry, f"{label}, which is too involved")
+            term = self.reduced(term) or self._unknown(entry, f"{label}, which is too involved")
         elif entry.kind == "bool" and any(each.role == "lost" for each in unknowns(term)):
             term = self._unknown(entry, label)
         self._closed[key] = _Closed(cast(term, entry.kind), points)

@@ -297,6 +297,8 @@ class HostReaching(Reaching):
                     is_open or n.names or not n.arguments for n in bare
                 ):
                     return src.Given(ev.lost((target, path), f"the length of `{holder.text}`"))
+                if made and all(getattr(each, "type", None) for each in made) and is_open:
+                    return None  # A typed array keeps its length.
         return super().overlap(write, target, written, path, previous)
 
     def arm_ends(

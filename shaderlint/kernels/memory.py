@@ -118,8 +118,10 @@ class Memory:
         ev = self._ev
         outer = None if ev.types.of(base).pointer else self.locate(base)
         if outer is None:
-            if base.frame.dialect.shader or len(indices) != 1:
+            if len(indices) != 1:
                 return None
+            if base.frame.dialect.shader:
+                return self._of_unseen_image(base, indices[0])
             return self.pointed_at(base, indices[0])
         inner = ev.types.part(outer.type, (0,))
         if outer.type.is_array and resource_kind(inner):
@@ -131,6 +133,13 @@ class Memory:
             return outer._replace(type=inner, member=f"{outer.member}[{indices[0].text}]")
         coordinates = [term for index in indices for term in self.coordinates(index, outer)]
         return outer._replace(type=inner, indices=(*outer.indices, *coordinates))
+
+    def _of_unseen_image(self, base: Expr, index: Expr) -> Location | None:
+        """Only an image takes a vector for an index, however the shader came by it."""
+        if self._ev.types.of(index).width < 2 or self._ev.types.of(base).record:
+            return None
+        image = Location(Resource(base.text, "image"), UNKNOWN)
+        return image._replace(indices=tuple(self.coordinates(index, image)))
 
     def coordinates(self, index: Expr, into: Location) -> list[Term]:
         width = 1 if index.frame.unit.language == "cpp" else self._ev.types.of(index).width

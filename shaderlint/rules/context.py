@@ -12,7 +12,7 @@ Findings of one rule at one place are merged afterwards, and so are their relate
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from shaderlint.facts import Dispatch, Kernel, Usage
@@ -31,8 +31,8 @@ class Context(NamedTuple):
     """For `check_kernel`: whether some host code pins the wave's width, or asks for it."""
     may_share_work: Callable[[Dispatch], bool] = lambda dispatch: True
     """For `check_dispatch`: whether other host code may do a part of the data, such as its tail."""
-    rounded_up: Callable[[], Container[tuple[str, ...]]] = tuple
-    """For `check_dispatch`: the values that the dispatches in its file round up."""
+    is_rounded_up: Callable[[tuple[str, ...]], bool] = lambda value: False
+    """For `check_dispatch`: whether another dispatch rounds up a value that is so spelt."""
     idles_past: Callable[[Kernel, Sequence[Code]], bool] = lambda kernel, guards: False
     """For `check_dispatch`: whether the threads that some tests turn away do nothing."""
     is_capped: Callable[[str, bool], bool] = lambda name, is_capacity: False

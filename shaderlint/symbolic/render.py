@@ -109,11 +109,15 @@ def _variable(term: Term, depth: int) -> tuple[str, int]:
         term = term.args[0]
     if term.op == "unknown" and term.role != "lost":
         return term.data.label, _ATOM
-    if first.origin is not None and first.origin.caller is not None and term.op != "unknown":
+    if first.origin is not None and first.origin.caller is not None and not _is_lost(term):
         insides = _text(term, depth + 1)
         if len(insides[0]) <= _LONGEST_INSIDES:
             return insides
     return first.data, _ATOM
+
+
+def _is_lost(term: Term) -> bool:
+    return term.op == "unknown" or (term.op == "opaque" and term.data in _AROUND_LOST)
 
 
 def _round_up(term: Term, depth: int) -> str:

@@ -103,3 +103,20 @@ def assuming(conditions: Iterable[Term]) -> Rewriter:
             if part.op == "!":
                 known[part.args[0]] = FALSE
     return Rewriter(known)
+
+
+def without_dividends(term: Term, most: int, lost: Callable[[Term], Term]) -> Term:
+    """A smaller term that still shows its divisions: each large value under one is `lost`."""
+
+    def under(part: Term) -> Term | None:
+        if part.weight <= most or part.value is not None:
+            return part
+        return lost(part) if part.op in ("named", "select") else None
+
+    def above(part: Term) -> Term | None:
+        if part.weight <= most or part.value is not None:
+            return part
+        return cut(part) if part.op in ("/", "//", ">>") else None
+
+    cut = Rewriter(under)
+    return Rewriter(above)(term)

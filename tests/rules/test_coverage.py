@@ -386,3 +386,66 @@ def test_launches_that_share_a_size_get_one_note_on_occupancy(project):
     again = "work<<<(n + T - 1) / T, T>>>(out, in, n, m);\n" * 3
     files = cuda("(n + T - 1) / T, T", before=again, head="#define T 1024")
     assert len(findings(project, files, ["low-occupancy"])) == 1
+
+
+def test_a_member_that_another_file_rounds_up_has_a_remainder(project):
+    files = cuda("cloud.motes / 256, 256", before="Cloud cloud = load();", arguments="0, 0")
+    files["work.cu"] = files["work.cu"].replace("in, 0, 0)", "in, cloud.motes, 0)")
+    assert alarms(project, files) == []
+    files["more.cu"] = """__global__ void more(float* a) { a[threadIdx.x] = 0; }
+void again(float* a) { Cloud cloud = reload(); more<<<(cloud.motes + 63) / 64, 64>>>(a); }"""
+    assert TRUNCATES[0] in alarms(project, files)
+
+
+def test_an_image_that_nothing_declares_is_still_written(project):
+    files = unity("8, 8, 1", "(n + 15) / 16, (n + 7) / 8, 1", "Bindless[Count][id.xy] = 0;")
+    assert alarms(project, files) == MISMATCH
+
+
+def test_a_count_keeps_its_divisor_where_its_extent_is_too_involved(project):
+    steps = "n = n > 5 ? n + m : n - 1;" * 3
+    padding = "int groups = (n + n + n + n + 511) / 512;"
+    files = cuda("groups, 256", "out[i] = 0;", before=f"{steps} {padding}")
+    [row] = project(files).lint().dispatches
+    assert "512" in row.groups[0] and row.coverage.verdict == "faulty"
+
+
+def test_a_zero_that_is_put_into_a_record_launches_nothing(project):
+    filled = "Pass pass; pass.groups[0] = 0; pass.groups[1] = 1; pass.groups[2] = 1;"
+    files = opengl("local_size_x = 64", "pass.groups[0], pass.groups[1], 1", before=filled)
+    files["work.cpp"] = "struct Pass { unsigned groups[3]; };\n" + files["work.cpp"]
+    assert alarms(project, files, select=["empty-dispatch"]) == ["error empty-dispatch"]
+
+
+@pytest.mark.parametrize("size", ["data.byteLength", "data.length * 4"])
+def test_a_typed_array_keeps_its_length_while_a_loop_fills_it(project, size):
+    files = {
+        "dust.wgsl": """@group(0) @binding(0) var<storage, read_write> dust: array<vec4f>;
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) { dust[id.x] = vec4f(0); }""",
+        "dust.js": f"""import code from './dust.wgsl';
+export function run(device, pass) {{
+  const module = device.createShaderModule({{ code }});
+  const data = new Float32Array(1500 * 4);
+  for (let i = 0; i < 1500; ++i) data[4 * i] = Math.random();
+  const buffer = device.createBuffer({{ size: {size}, usage: 0 }});
+  pass.setPipeline(device.createComputePipeline({{ compute: {{ module }} }}));
+  const entries = [{{ binding: 0, resource: {{ buffer }} }}];
+  pass.setBindGroup(0, device.createBindGroup({{ entries }}));
+  pass.dispatchWorkgroups(1500);
+}}""",
+    }
+    assert alarms(project, files) == THREADS
+
+
+def test_dynamic_shared_memory_is_counted_in_whole_elements(project):
+    source = """__global__ void sum(float2* in, int n) {
+    extern __shared__ float2 part[];
+    if (in[threadIdx.x].y > 0) part[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    in[threadIdx.x].x = part[threadIdx.x].x;
+}
+void run(float2* in, int n) { sum<<<1, 128, 128 * sizeof(float)>>>(in, n); }"""
+    found = only(project, {"sum.cu": source}, "shared-array-too-small")
+    assert "has 64 elements" in found.message
+    assert "this may write outside it too" in [label.message for label in found.related]

@@ -139,7 +139,7 @@ class Places(Control):
     def _path(self, cell: Cell) -> tuple[Subscript | str, ...]:
         if cell.path or cell.is_whole:
             return cell.path
-        return (Subscript(computed("//", cell.offset, number(cell.size, "long")), None),)
+        return (Subscript(computed("//", cell.offset, number(cell.size, "long")), None, cell.size),)
 
     def element(self, whole: Value, index: Value) -> Value:
         if type(whole) is Uniform and (whole.type == UNKNOWN or whole.type.record):
@@ -186,7 +186,7 @@ class Places(Control):
         if of.width and indices[0].value is not None:
             path = (*self._path(cell), "." + "xyzw"[int(indices[0].value) % 4])
         else:
-            path = (*self._path(cell), *(Subscript(each, length) for each in indices))
+            path = (*self._path(cell), *(Subscript(each, length, size) for each in indices))
         return Cell(region, inner, size, offset, path)
 
     def _is_block(self, cell: Cell, of: Type) -> bool:

@@ -26,6 +26,7 @@ from shaderlint.kernels.machine.lanes import (
     Derived,
     Lanes,
     OutOfSteps,
+    Threads,
     differ,
     is_known,
     is_vague,
@@ -255,21 +256,29 @@ def _strays(m: Machine, region: Region, length: int | None = None) -> Iterator[S
     for event in region.events:
         if not event.mask.sure or event.doubt > 1 or event.at in seen:
             continue
-        if (found := _outside(event, region, length)) is not None:
+        if (found := _outside(event, event.mask.sure, region, length)) is not None:
             threads, lengths, is_before = found
             used = m.log.readers(event, surely=True) if not event.writes else event.mask.sure
             thread = next((n for n in threads if used >> 8 * n & 1), None)
             if thread is not None or not is_before:
                 seen.add(event.at)
                 touch = event.touch(threads[0] if thread is None else thread)
-                yield Stray(region.kind, touch, lengths, thread is not None, is_before)
+                others = tuple(_doubtful_strays(region, length))
+                yield Stray(region.kind, touch, lengths, thread is not None, is_before, others)
+
+
+def _doubtful_strays(region: Region, length: int | None) -> Iterator[Touch]:
+    for event in region.events if region.kind == "shared" else ():
+        if event.writes and event.mask.may and not event.mask.sure:
+            if found := _outside(event, event.mask.may, region, length):
+                yield event.touch(found[0][0])
 
 
 def _outside(
-    event: Event, region: Region, length: int | None
+    event: Event, among: Threads, region: Region, length: int | None
 ) -> tuple[list[int], tuple[int, ...], bool] | None:
     """The threads whose access lies outside its array, and that array's lengths."""
-    lanes, sure, cell = event.lanes, event.mask.sure, event.cell
+    lanes, cell = event.lanes, event.cell
     subscripts = [part for part in cell.path if type(part) is Subscript]
     checks = [(each.term, each.length) for each in subscripts if each.length]
     lengths = tuple(end for _, end in checks)
@@ -280,15 +289,14 @@ def _outside(
     elif len(checks) > 1 and all(index.value == 0 for index, _ in checks[:-1]):
         checks = [(checks[-1][0], prod(lengths))]  # `tile[0][i]` walks the whole array
     elif len(checks) < max(len(subscripts), 1) and region.bytes and cell.size <= region.bytes:
-        checks, lengths = (
-            [(cell.offset, region.bytes - cell.size + 1)],
-            (region.bytes // cell.size,),
-        )
+        stride = subscripts[0].stride if subscripts else cell.size
+        checks = [(cell.offset, region.bytes - cell.size + 1)]
+        lengths = (region.bytes // max(stride, 1),)
     for index, end in checks:
-        values = lanes.each(index, sure)
+        values = lanes.each(index, among)
         if min(values) < 0 or max(values) >= end:
             pairs = [
-                (n, at) for n, at in zip(lanes.numbers(sure), values, strict=True) if is_known(at)
+                (n, at) for n, at in zip(lanes.numbers(among), values, strict=True) if is_known(at)
             ]
             if past := [n for n, at in pairs if end <= at < _WRAPPED]:
                 return past, lengths, False
@@ -303,7 +311,7 @@ def _unwritten(m: Machine, region: Region) -> Iterator[Touch]:
     for event in region.events:
         if not event.is_unwritten or event.writes or not event.mask.sure or event.doubt > 1:
             continue
-        if _outside(event, region, None) or event.is_raced():
+        if _outside(event, event.mask.sure, region, None) or event.is_raced():
             continue
         used = m.log.readers(event, surely=True) & event.mask.sure
         found = event.before or [None] * len(event.addresses)

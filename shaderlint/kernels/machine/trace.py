@@ -75,6 +75,8 @@ class Stray(NamedTuple):
     lengths: tuple[int, ...]
     is_used: bool
     is_before: bool = False
+    doubtful: tuple[Touch, ...] = ()
+    """The writes that lie outside too, for some data."""
 
 
 class Split(NamedTuple):

@@ -26,6 +26,8 @@ Value = Any
 class Subscript(NamedTuple):
     term: Term
     length: int | None
+    stride: int = 0
+    """The bytes of one element."""
 
 
 class Cell(NamedTuple):

@@ -9,8 +9,8 @@ Nothing is reported where `n` is a multiple: a constant, a product with a multip
 of two, or checked by an assert or an exit. Nor is it where the function branches on the remainder,
 or cuts its data to whole groups. A grid-stride loop needs no particular count.
 
-Where `n` could not be traced, it is a warning if the kernel has a guard and the same file rounds
-`n` up elsewhere, and a note if the kernel guards against `n` itself.
+Where `n` could not be traced, it is a warning if the kernel has a guard and another dispatch
+rounds `n` up, and a note if the kernel guards against `n` itself.
 
 ## Bad
 
@@ -95,7 +95,7 @@ def check_dispatch(dispatch: Dispatch, runs: Sequence[Run], context: Context) ->
 def _doubts(run: Run, context: Context) -> list[Outcome]:
     """A value that another dispatch rounds up is one that the host expects a remainder of."""
     found = faults(run, "doubt")
-    ragged = [each for each in found if spelling(each.extent) in context.rounded_up()]
+    ragged = [each for each in found if context.is_rounded_up(spelling(each.extent))]
     return [each._replace(kind="tail") for each in ragged] or [each for each in found if each.meant]
 
 

@@ -72,6 +72,7 @@ def _finding(scene: Scene, strays: Sequence[Stray]) -> Claim:
     where = "before the start" if stray.is_before else "past the end"
     others = {other.touch.origin.place: None for other in strays}
     del others[touch.origin.place]
+    doubtful = dict.fromkeys(each.origin.place for each in stray.doubtful)
     declared = [shared.place for shared in scene.kernel.behaviour.shared if shared.name == name]
     size = "×".join(map(str, stray.lengths))
     group = f" of group {touch.group}" if any(touch.group) else ""
@@ -89,5 +90,6 @@ def _finding(scene: Scene, strays: Sequence[Stray]) -> Claim:
             scene.size_label,
             *call_labels(touch.origin),
             *(Label(place, f"this {verb} outside it too") for place in others),
+            *(Label(place, "this may write outside it too") for place in doubtful),
         ),
     )

@@ -60,8 +60,18 @@ def is_zero_for_certain(axes: Sequence[Term], axis: int) -> bool:
         term = term.args[0]
     if term.op == "const" or (term.value or 0) < 0:
         return True
+    if _is_filled_in(term) and any(map(_is_filled_in, (each for each in axes if each.value == 1))):
+        return True
     first_is_set = axes[0].value is None or axes[0].value > 0
     return uncast(term).op == "const" and axis > 0 and first_is_set
+
+
+def _is_filled_in(count: Term) -> bool:
+    """A literal that a statement puts into a record, as in `pass.groups[0] = 0`."""
+    literal = uncast(count)
+    texts = literal.origin.code.texts if literal.op == "const" and literal.origin else ()
+    is_member = texts[1:2] in ((".",), ("->",)) and texts[0] not in ("this", "self")
+    return is_member and texts[-2] == "="
 
 
 def shared_variables(kernel: Kernel, run: Run | None) -> list[tuple[SharedVariable, int]]:

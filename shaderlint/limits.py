@@ -51,8 +51,10 @@ MAX_DISPATCH_STEPS = 6000
 """Expressions valued for one dispatch."""
 MAX_LINK_STEPS = 3000
 """The same, on the way to its kernel."""
+MAX_TEST_STEPS = 40
+"""The same, for what one branch tests."""
 STEPS_FOR_FILE = 50
-"""Counted against those, for each file in which a caller or a writer is read."""
+"""Counted against a dispatch's, for each file in which a caller or a writer is read."""
 MAX_KERNEL_TERM = 600
 """Operators and operands in one of a kernel's values, written out."""
 MAX_HOST_TERM = 250

@@ -59,7 +59,7 @@ class Conditions:
             return self._ev.lost((frame.number, arm.body.number), "a condition", "bool")
         tested = Point(arm.test, frame).expr
         if not arm.labels:
-            return self._ev.truth(tested)
+            return self._ev.test(tested)
         subject = self._ev.value(tested)
         equal = [apply("==", subject, self._ev.value(Point(k, frame).expr)) for k in arm.labels]
         return reduce(lambda left, right: apply("||", left, right), equal)

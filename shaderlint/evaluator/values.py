@@ -222,6 +222,10 @@ class Evaluator(ABC):
         smaller = without_dividends(term, self.max_weight // 8, lost)
         return smaller if smaller.weight <= self.max_weight else None
 
+    def test(self, expr: Expr) -> Term:
+        """The truth of what a branch tests."""
+        return self.truth(expr)
+
     def truth(self, expr: Expr) -> Term:
         term = self.value(expr)
         return term if term.kind == "bool" else apply("!=", term, ZERO, origin=expr.origin)

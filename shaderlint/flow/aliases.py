@@ -40,6 +40,7 @@ class Aliases:
         self._ev = evaluator
         self._aliased: dict[Local, Expr | None] = {}
         self._kept: dict[Expr, dict[str, Place]] = {}
+        self._sole: dict[Variable, Expr | None] = {}
         self._classes: dict[Flow, set[str]] = {}
 
     def aliased(self, local: Local) -> Expr | None:
@@ -168,7 +169,9 @@ class Aliases:
         """What an object was given to keep, by field, where only its methods can reach that."""
         made: Expr | None = holder
         if isinstance(holder.node, ir.Name):
-            made = self._sole_value(self._ev.names.variable(holder))
+            if (variable := self._ev.names.variable(holder)) not in self._sole:
+                self._sole[variable] = self._sole_value(variable)
+            made = self._sole[variable]
         if made is None or not isinstance(made.node, (ir.Call, ir.Construct)):
             return {}
         if made not in self._kept:

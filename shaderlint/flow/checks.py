@@ -41,6 +41,10 @@ class Checks:
         self._checkers: list[Frame] = []
         """The functions that were handed a value on its way here, and that take a remainder."""
         self._understood: set[Term] = set()
+        self._is_rounded_up = (
+            len(terms) == 3 and bool(self._divisors) and not self._may_round_down()
+        )
+        """For a shader's count that is, only a callee's test of a remainder says anything."""
 
     def conditions(self, chain: Sequence[Expr]) -> tuple[Condition, ...]:
         """What holds at the calls of a chain, and where the values were supplied."""
@@ -215,12 +219,13 @@ class Checks:
 
     def _after(self, done: Expr) -> list[Condition]:
         known = self._ev.ensured
-        if done not in known:
+        key = done, self._is_rounded_up
+        if key not in known:
             entered: list[Frame] = []
             terms = conjuncts(self._ensured_by(done, 0, entered))
-            known[done] = [Condition(term, done.origin, "assert") for term in terms], entered
-        self._checkers += (frame for frame in known[done][1] if "%" in frame.flow.words)
-        return known[done][0]
+            known[key] = [Condition(term, done.origin, "assert") for term in terms], entered
+        self._checkers += (frame for frame in known[key][1] if "%" in frame.flow.words)
+        return known[key][0]
 
     def _names_in(self, frame: Frame) -> frozenset[str]:
         """The values' variables, what a function makes of them, and the methods that test them."""
@@ -256,6 +261,8 @@ class Checks:
 
     def _at_return(self, frame: Frame, is_tried: bool, depth: int, entered: list[Frame]) -> Term:
         term = TRUE
+        if self._is_rounded_up and "%" not in frame.flow.words:
+            return term
         for step in reversed(frame.flow.root.children):
             gives_error = is_tried and step.jumps and step.kind == "branch" and not step.stops
             if step.jumps & (THROWS | ASSERTS) or (gives_error and "%" in frame.flow.words):

@@ -44,7 +44,7 @@ class Engine(HostEvaluator):
         self.entries = Entries(self)
         self.is_spent = False
         """It has entered a function that only a pinned call supplies, and cannot forget that."""
-        self.ensured: dict[Expr, tuple[list[Condition], list[Frame]]] = {}
+        self.ensured: dict[tuple[Expr, bool], tuple[list[Condition], list[Frame]]] = {}
         """What holds once a statement's calls have returned."""
         self._open_in: DefinitionId | None = None
         self._closed: dict[tuple[Term, _Reach], _Closed] = {}
@@ -86,6 +86,8 @@ class Engine(HostEvaluator):
         )
 
     def ways_into(self, entry: Term) -> Term | None:
+        if entry.role != "entry":
+            return entry
         ways = self.entries.ways(entry)
         if len(ways.terms) < 2:
             return next(iter(ways.terms), NOTHING)

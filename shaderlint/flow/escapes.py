@@ -279,10 +279,10 @@ class Escapes:
 
 def is_set_in(flow: Flow, name: str) -> bool:
     """By its bare name, or as `Class.name`."""
-    return is_assigned(flow, name) or any(
-        tuple(step.code.texts[1:4]) == (".", name, "=") and step.code.texts[0] != "self"
-        for step in flow.holding(name)
-    )
+    if (member := f".{name}") not in flow.assigned:
+        heads = (tuple(step.code.texts[:4]) for step in flow.holding(name))
+        flow.assigned[member] = any(h[1:] == (".", name, "=") and h[0] != "self" for h in heads)
+    return is_assigned(flow, name) or flow.assigned[member]
 
 
 def _handing(flow: Flow, name: str) -> list[Step]:

@@ -37,7 +37,7 @@ from shaderlint.flow.state import Slot, State
 from shaderlint.flow.writers import HostReaching
 from shaderlint.languages.dialects import DIALECTS
 from shaderlint.languages.scalars import COMPONENTS
-from shaderlint.limits import MAX_DISPATCH_STEPS, MAX_HOST_TERM
+from shaderlint.limits import MAX_DISPATCH_STEPS, MAX_HOST_TERM, MAX_TEST_STEPS
 from shaderlint.models import members
 from shaderlint.models.catalog import is_api_source
 from shaderlint.names.lookup import MAX_FILES_SEARCHED, Found
@@ -81,6 +81,7 @@ class HostEvaluator(Evaluator):
         self.objects = Objects(self)
         self.state = State(self)
         self._entered: dict[tuple[Expr, Found], Frame | None] = {}
+        self._tests: dict[Expr, Term] = {}
 
     def ways_into(self, entry: Term) -> Term | None:
         """An entry's value, by its callers or its writers. None where that is not sought."""
@@ -130,6 +131,15 @@ class HostEvaluator(Evaluator):
                 if path[1:] or not expr.frame.dialect.shares_objects:
                     variable, path = kept[0], (*kept[1], *path[1:])
         return super().read(expr, variable, path)
+
+    def test(self, expr: Expr) -> Term:
+        """In full, the tests on the way to a value would read most of an engine."""
+        if self.effort.bound:
+            return self._tests.get(expr) or self.truth(expr)
+        if expr not in self._tests:
+            with self.effort.bounded(MAX_TEST_STEPS):
+                self._tests[expr] = self.truth(expr)
+        return self._tests[expr]
 
     def labelled(self, expr: Expr, path: Path, term: Term) -> Term:
         if path[-1:] in ((WHOLE,), (OBJECT,)) or isinstance(expr.node, Part):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 from shaderlint.evaluator import sources as src
@@ -60,7 +61,8 @@ Way = TypeVar("Way", bound=_Conditional)
 
 def compatible(one: Sequence[Term], other: Sequence[Term]) -> bool:
     """Whether two sets of conditions may hold together."""
-    return not any(_excludes(first, second) for first in one for second in other)
+    related = ((a, b) for a in one for b in other if a.symbols & b.symbols or not a.symbols)
+    return not any(starmap(_excludes, related))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -72,7 +74,8 @@ def together(*groups: Held) -> Held | None:
     """None where they contradict each other."""
     held: Held = ()
     for group in groups:
-        new = tuple(term for term in group if term not in held)
+        digests = {term.digest for term in held}
+        new = tuple([term for term in group if term.digest not in digests]) if held else group
         if not compatible(held, new):
             return None
         held += new

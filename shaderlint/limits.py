@@ -90,6 +90,8 @@ MAX_FILES_FOR_PART = 3
 MAX_FILES_FOR_NUMBER = 10
 MAX_FILES_FOR_OBJECT = 40
 """Files searched for the callers or the writers that give one value of each kind."""
+MAX_HEADERS_TO_FOLLOW = 80
+"""A CUDA file that includes more is followed only to as few files as a number is."""
 MAX_FILES_FOR_CHANGES = 4
 """Files searched for the calls that fill a buffer or a descriptor set."""
 MAX_BINDINGS = 32

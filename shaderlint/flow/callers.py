@@ -15,7 +15,7 @@ from shaderlint.flow.callbacks import LAMBDA, called_words, invocation, means, w
 from shaderlint.flow.host import HostEvaluator
 from shaderlint.flow.modelled import name_of, operands_of, receiver_of
 from shaderlint.flow.references import CallId, FunctionId, found_by
-from shaderlint.limits import MAX_FILES_FOR_OBJECT
+from shaderlint.limits import MAX_FILES_FOR_NUMBER, MAX_FILES_FOR_OBJECT, MAX_HEADERS_TO_FOLLOW
 from shaderlint.models.catalog import is_api_source
 from shaderlint.models.members import BINDERS
 from shaderlint.names.lookup import Found, Lookup, files_in_language, is_header
@@ -25,7 +25,7 @@ from shaderlint.source.paths import folder_of, is_under, without_copies
 from shaderlint.source.words import files_with
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Definition, Function
-from shaderlint.syntax.units import declares
+from shaderlint.syntax.units import declares, host_unit
 
 SHARED_BEYOND_FILE = frozenset({"public", "internal", "protected", "pub", "partial"})
 _CHAINING_WORDS = {"csharp": ("base", "this"), "javascript": ("super",), "python": ("super",)}
@@ -38,9 +38,20 @@ class Callers(NamedTuple):
 
 
 def callers_of(db: Database, function: FunctionId, most_files: int | None = None) -> Callers:
-    if most_files is not None and len(_caller_files(db, function)) > most_files:
+    files = len(_caller_files(db, function))
+    if most_files is not None and files > most_files:
+        return Callers(complete=False)
+    if files > MAX_FILES_FOR_NUMBER and _is_in_template_library(db, function.definition.unit):
         return Callers(complete=False)
     return _all_calls(db, function)
+
+
+@query
+def _is_in_template_library(db: Database, path: str) -> bool:
+    """Each of its callers has all of its headers to read again, which takes a second or more."""
+    unit = host_unit(db, path)
+    files = set(unit.files) if unit and len(unit.files) > MAX_HEADERS_TO_FOLLOW else set()
+    return bool(files) and not files.isdisjoint(files_with(db, "__device__"))
 
 
 @query

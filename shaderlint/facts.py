@@ -54,6 +54,8 @@ class Resource(NamedTuple):
     element_bytes: int | None = None
     binding: int | None = None
     byte_addressed: bool = False
+    is_typed: bool = False
+    """An `RWBuffer`, which like an image drops a write past its end."""
 
 
 class Condition(NamedTuple):

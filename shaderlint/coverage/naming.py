@@ -63,6 +63,11 @@ def may_be_capacity(extent: Term) -> bool:
     return not _all_words(extent).isdisjoint(_OF_CAPACITIES)
 
 
+def is_a_product(extent: Term) -> bool:
+    """Of all of a tensor's sides."""
+    return "numel" in _all_words(extent)
+
+
 def is_an_area(extent: Term) -> bool:
     return {"width", "height"} <= _all_words(extent)
 

@@ -27,6 +27,7 @@ def overrun(axis: Axis) -> Outcome | None:
         if coordinate.writes
         and coordinate.per_thread
         and coordinate.access.resource.kind != "image"
+        and not coordinate.access.resource.is_typed
         and not any(map(_is_strict, axis.used.guards_of(coordinate.access)))
         and not _is_held_back(coordinate, axis)
         and not _fits(coordinate, axis)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from shaderlint.coverage.axes import Axis
+from shaderlint.coverage.naming import is_a_product
 from shaderlint.coverage.outcome import Outcome
 from shaderlint.coverage.trials import EXACT_IN_FLOAT, Trial, is_run_time
 from shaderlint.coverage.ways import ways
 from shaderlint.facts import Dispatch
 from shaderlint.symbolic.arithmetic import INTEGERS
-from shaderlint.symbolic.division import Reading, readings, rounds_up
+from shaderlint.symbolic.division import Reading, leaves, readings, rounds_up
 from shaderlint.symbolic.render import name_of, render
 from shaderlint.symbolic.rewrite import bare, subterms, uncast, unknowns
 from shaderlint.symbolic.sampling import evaluate
@@ -108,10 +109,17 @@ def ceils_an_integer(count: Term, reading: Reading) -> bool:
 
 def _needs_whole_groups(axis: Axis, reading: Reading) -> bool:
     if axis.threads > 1:
+        if is_a_product(reading.extent) and not _is_for_threads(axis, reading.divisor):
+            return False  # `numel() / 16` is the number of a tensor's matrices.
         return bool(axis.reached or (axis.matched and not _takes_one_record(axis, axis.matched)))
     # One output for each group is a smaller copy, whose extent is the quotient itself.
     writes = [each for each in axis.used.coordinates if each.writes]
     return bool(axis.matched) and {axis.amount(c.index_rate or c.rate) for c in writes} != {1}
+
+
+def _is_for_threads(axis: Axis, divisor: Term) -> bool:
+    is_whole = (axis.value(divisor) or 0) % axis.threads == 0
+    return is_whole and leaves(divisor).keys() <= leaves(axis.size).keys()
 
 
 def _takes_one_record(axis: Axis, reading: Reading) -> bool:

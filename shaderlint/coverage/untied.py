@@ -6,7 +6,7 @@ from shaderlint.coverage.axes import Axis, close, comparable
 from shaderlint.coverage.outcome import Kind, Outcome
 from shaderlint.coverage.remainders import tail
 from shaderlint.coverage.widening import may_scale_unseen
-from shaderlint.symbolic.division import Reading, leaves
+from shaderlint.symbolic.division import Reading, leaves, readings
 from shaderlint.symbolic.rewrite import subterms
 
 SMALLEST_GROUP_DIVISOR = 4
@@ -46,6 +46,8 @@ def untied(axis: Axis) -> Outcome | None:
         return None
     if 2 * covers <= axis.threads < assumed or not axis.follows(reading):
         return None  # The output of a reduction says nothing of what was read.
+    if _suits_a_smaller_copy(axis, assumed):
+        return None
     if assumed % covers == 0 and may_scale_unseen(axis, reading, pace):
         short = tail(axis, is_suited=True)
         return short if short and short.is_fault else None
@@ -62,4 +64,13 @@ def untied(axis: Axis) -> Outcome | None:
     kind: Kind = "skips" if assumed > covers else "surplus"
     return Outcome(
         kind, axis, axis.number, "", reading.extent, case, covers, assumed, pace.origin, reading
+    )
+
+
+def _suits_a_smaller_copy(axis: Axis, assumed: float) -> bool:
+    """What is written was made smaller, by as much as the divisor is larger than a group."""
+    return any(
+        each.divides and close((axis.value(each.divisor) or 0) * (meant.rate.value or 0), assumed)
+        for meant in axis.evidence[2]
+        for each in readings(meant.end)
     )

@@ -230,6 +230,7 @@ class Memory:
             dimensions=() if None in lengths else tuple(n for n in lengths if n),
             element_bytes=1 if raw else self.element_bytes(element, use.frame),
             byte_addressed=raw,
+            is_typed=of.name == "RWBuffer",
         )
 
 

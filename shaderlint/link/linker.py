@@ -55,11 +55,13 @@ class Linker:
         ev, links = self._ev, linking.links
         if linking.is_stated:
             return linking
-        if len({link.key for link in links}) > 1:
+        # One template is a kernel for each choice of its arguments.
+        are_instances = site.api in ("cuda", "hip") and len(links) > 1
+        if are_instances or len({link.key for link in links}) > 1:
             branches = [ev.closed_test(term) for term in branches_around(ev, site)]
             closed = (k._replace(conditions=_closed(ev, k.conditions)) for k in links)
             links = tuple(link for link in closed if _is_possible(link.conditions, branches))
-        if len({link.key for link in links}) == 1:
+        if not are_instances and len({link.key for link in links}) == 1:
             shared = [c for c in links[0].conditions if all(c in k.conditions for k in links)]
             only = links[0]._replace(conditions=_closed(ev, tuple(shared)))
             return linking._replace(links=(only,))

@@ -449,3 +449,36 @@ void run(float2* in, int n) { sum<<<1, 128, 128 * sizeof(float)>>>(in, n); }"""
     found = only(project, {"sum.cu": source}, "shared-array-too-small")
     assert "has 64 elements" in found.message
     assert "this may write outside it too" in [label.message for label in found.related]
+
+
+def test_a_typed_buffer_drops_the_writes_of_spare_threads(project):
+    files = unity(
+        "64, 1, 1", "(n + 63) / 64, 1, 1", "Typed[id.x] = 0;", head="RWBuffer<int> Typed;"
+    )
+    assert alarms(project, files) == []
+
+
+@pytest.mark.parametrize(("by", "expected"), [(16, []), (64, TRUNCATES)])
+def test_a_tensors_size_over_a_records_is_no_count_of_groups(project, by, expected):
+    source = f"""__global__ void work(float* m) {{
+    if (threadIdx.x < {by}) m[blockIdx.x * {by} + threadIdx.x] = 0;
+}}
+void run(const at::Tensor& all) {{ work<<<all.numel() / {by}, 64>>>(all.data_ptr()); }}"""
+    assert alarms(project, {"work.cu": source}) == expected
+
+
+@pytest.mark.parametrize(("threads", "expected"), [(256, []), (512, ["group-too-large"])])
+def test_each_instance_of_a_template_goes_with_its_own_callers_size(project, threads, expected):
+    source = f"""template<int N> __global__ void __launch_bounds__(N) fill(int* a) {{ a[0] = N; }}
+void run(int* a) {{
+    auto go = [&](auto kernel, int threads) {{ kernel<<<8, threads>>>(a); }};
+    go(fill<128>, 128);
+    go(fill<256>, {threads});
+}}
+"""
+    assert [each.rule for each in findings(project, {"a.cu": source}, ["SL201"])] == expected
+
+
+def test_a_raw_strings_delimiter_may_hold_quotes(project):
+    files = cuda(UP, head='const char* text = R"""(\n#include "a.h"\n)""";')
+    assert findings(project, files, ["unchecked-file"]) == []

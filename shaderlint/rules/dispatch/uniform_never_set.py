@@ -5,7 +5,7 @@ the call, and the kernel reads zero. The rule is for Unity, OpenGL and Unreal, a
 
 - The host sets a name or a location that the shader does not declare. The finding suggests a
   uniform of that type which nothing sets, or one whose name differs only in case, in underscores or
-  by a letter.
+  by a letter. With none to suggest, it is an opt-in note unless the call spells the name out.
 - The call is of the wrong type, such as `glUniform1i` for a `uint`.
 - The kernel uses a buffer or a texture that nothing binds for it, or its guard or its index reads
   a value that nothing sets.
@@ -69,7 +69,7 @@ from __future__ import annotations
 
 from difflib import SequenceMatcher
 
-from shaderlint.findings import Claim, Edit, Fix, Label
+from shaderlint.findings import Claim, Edit, Fix, Label, Level
 from shaderlint.link.interfaces.facts import Misnamed, Mistyped, Unset
 from shaderlint.link.interfaces.names import letters_of
 from shaderlint.link.interfaces.tables import type_text
@@ -90,7 +90,11 @@ def of_name(found: Misnamed) -> Claim:
     lacks = f"no uniform at location {name}" if is_location else f"no uniform named {name}"
     if meant is None:
         help = "remove the call, or declare the uniform"
-        return Claim(RULE, "warning", setter.place, f"{shader} has {lacks}", "", help, called)
+        # Code that binds by a table or an id serves many shaders, and sets what any may want.
+        is_general = not (setter.is_written_out or is_location)
+        level: Level = "note" if is_general else "warning"
+        message = f"{shader} has {lacks}"
+        return Claim(RULE, level, setter.place, message, "", help, called, None, is_general)
     other, place = meant
     is_unset = meant in found.unset
     is_plain = setter.is_written_out and (len(found.unset) == 1 or _likeness(name, other) > _ALIKE)

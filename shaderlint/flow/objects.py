@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import starmap
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
@@ -25,6 +24,9 @@ if TYPE_CHECKING:
 Held = tuple[Term, ...]
 Maker = Made | Setting | src.Passed | src.Altered | src.Carried | src.Initial | Term
 """An `Initial` is a variable that no code in sight sets. A `Term` is a number, or is lost."""
+_EXCLUDES: dict[tuple[int, int], bool] = {}
+"""By digests, as a term would keep all of its file's syntax in memory."""
+_MOST_PAIRS = 1 << 16
 
 
 class End(NamedTuple):
@@ -65,9 +67,13 @@ def compatible(one: Sequence[Term], other: Sequence[Term]) -> bool:
     return not any(starmap(_excludes, related))
 
 
-@lru_cache(maxsize=1 << 14)
 def _excludes(one: Term, other: Term) -> bool:
-    return assuming([one])(other).value == 0 or assuming([other])(one).value == 0
+    key = one.digest, other.digest
+    if key not in _EXCLUDES:
+        if len(_EXCLUDES) > _MOST_PAIRS:
+            _EXCLUDES.clear()
+        _EXCLUDES[key] = assuming([one])(other).value == 0 or assuming([other])(one).value == 0
+    return _EXCLUDES[key]
 
 
 def together(*groups: Held) -> Held | None:

@@ -64,8 +64,6 @@ class Stepper:
                     self._analyse(root)
         self._store.release()
         gc.collect()
-        if not gc.isenabled():  # the command line's own process
-            gc.freeze()  # what is left stays to the end, and need not be searched again
         self._in_memory, self._counted_at = [], 0
         # What stays must not set off a release after every step.
         self._most_blocks = max(MOST_BLOCKS, sys.getallocatedblocks() + MOST_BLOCKS // 2)

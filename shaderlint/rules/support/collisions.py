@@ -7,11 +7,10 @@ collide if they do whatever those values are.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import count, product
 from typing import NamedTuple
 
-from shaderlint.facts import Access, Condition, Usage
+from shaderlint.facts import Access, Condition, Usage, remembered
 from shaderlint.rules.support.effects import ids_of, parts_with, plain_writes, upper_bound
 from shaderlint.rules.support.scenes import (
     GROUP_IDS,
@@ -73,7 +72,7 @@ class _FillingSampler(Sampler):
         self.known = known
 
 
-@lru_cache(maxsize=1)
+@remembered
 def collisions(usage: Usage) -> Sequence[Collision]:
     found: dict[Term, Collision] = {}
     for scene, shape in shaped_scenes(usage):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from shaderlint.facts import Behaviour, Usage
+from shaderlint.facts import Behaviour, Usage, remembered
 from shaderlint.rules.support.effects import parts_with
 from shaderlint.rules.support.scenes import LOCAL_IDS, Scene, scenes
 from shaderlint.symbolic.polynomial import Polynomial, polynomial
@@ -24,7 +23,7 @@ class MixedIndex(NamedTuple):
     scene: Scene
 
 
-@lru_cache(maxsize=1)
+@remembered
 def mixed_indices(usage: Usage) -> Sequence[MixedIndex]:
     behaviour = usage.kernel.behaviour
     found = []

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
-from shaderlint.facts import Kernel, Run, Triple, Usage, constants
+from shaderlint.facts import Kernel, Run, Triple, Usage, constants, remembered
 from shaderlint.findings import Label, Size
 from shaderlint.source.place import Place
 from shaderlint.symbolic.bounds import Interval
@@ -104,7 +104,7 @@ class Scene:
         return (self.size[axis] or 0) > 1
 
 
-@lru_cache(maxsize=1)
+@remembered
 def scenes(usage: Usage) -> Sequence[Scene]:
     """One scene for each different run. Rules take a kernel in turn, so one is remembered."""
     distinct = {

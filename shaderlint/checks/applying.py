@@ -17,6 +17,7 @@ from shaderlint.rules.catalog import RULES
 from shaderlint.rules.context import Context
 from shaderlint.rules.gate import LEVELS, admitted, gated
 from shaderlint.source.settings_for import settings_for
+from shaderlint.syntax.damage import damage_in
 from shaderlint.targets import Target, targets_for
 
 _ON_SHARED_COUNTS = ("divisor-mismatch", "truncating-division", "threads-as-groups")
@@ -46,7 +47,9 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Finding]:
     return gated(check, usage.runs)
 
 
-def check_name(missing: MissingKernel) -> list[Finding]:
+def check_name(db: Database, missing: MissingKernel) -> list[Finding]:
+    if damage_in(db, missing.shader):
+        return []  # The kernel may lie in the part that could not be read.
     return [admitted(claim, missing.assumptions) for claim in _claims("check_name", missing)]
 
 

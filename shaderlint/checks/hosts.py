@@ -75,7 +75,7 @@ def _check_launch(db: Database, path: str, launch: LaunchId) -> Analysis:
     elif claim := lost_size(dispatch.size or (), dispatch.place, "this launch"):
         findings.append(admitted(claim))
         row = row._replace(has_lost_size=True)
-    findings += [found for name in dispatch.missing for found in check_name(name)]
+    findings += [found for name in dispatch.missing for found in check_name(db, name)]
     findings += interface_findings(db, launch)
     return Analysis(tuple(findings), (), (row,))
 

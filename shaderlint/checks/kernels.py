@@ -55,7 +55,7 @@ def _analyse(db: Database, root: str) -> Analysis:
         for name, place, defined in shader.kernel_names:
             if defined is False:
                 missing = MissingKernel(name, place, root, shader.function_names)
-                findings += check_name(missing)
+                findings += check_name(db, missing)
     rows = dict.fromkeys(row for usage in usages for row in _rows(usage, context))
     unread = unread_in(db, root, messages, matters=bool(rows))
     return Analysis(merged([*findings, *unread.findings]), tuple(rows), (), unread.problems)

@@ -33,7 +33,7 @@ def _analyse(db: Database, path: str) -> Analysis:
     findings = [
         finding if _is_written_whole(db, missing) else finding._replace(fix=None)
         for missing in _missing(db, path)
-        for finding in check_name(missing)
+        for finding in check_name(db, missing)
     ]
     return Analysis(merged(findings))
 

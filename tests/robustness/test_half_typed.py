@@ -74,8 +74,6 @@ def test_damage_invents_no_finding(new_rules, name):
         }
         if name.startswith("cuda-histogram"):
             invented.discard("write-race")  # The same race that `helper-assumes-1d` names.
-        if is_unbalanced(broken):
-            invented.discard("unknown-kernel")  # See the last test.
         assert not invented, set(broken.splitlines()) - set(text.splitlines())
 
 
@@ -123,6 +121,5 @@ def test_an_unclosed_guard_is_not_an_absent_one(project, guard, rules):
     assert [rule for rule, _, _ in found] == rules
 
 
-@pytest.mark.xfail(reason="an unclosed bracket hides the function after it", strict=True)
 def test_a_kernel_after_an_unclosed_bracket_is_not_absent(new_rules):
     assert "unknown-kernel" not in new_rules(BLUR, retyped(BLUR, "8, 8, 1)]", "8,"))

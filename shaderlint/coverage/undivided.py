@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from shaderlint.coverage.axes import Axis, Meant, close
 from shaderlint.coverage.naming import may_count_groups
 from shaderlint.coverage.outcome import Outcome
@@ -86,13 +88,21 @@ def fixed(axis: Axis) -> Outcome | None:
         return found._replace(kind="surplus") if axis.way.is_certain else None
     if groups * rate >= end:
         return Outcome("covered", axis, axis.number, meant=meant) if meant.guard else None
-    if len(known) < len(axis.evidence[0]) or not _is_all_meant(axis, meant):
+    if len(known) < len(axis.evidence[0]) or not _is_all_meant(axis, meant) or _fills_all(axis):
         return None
     if uncast(axis.count).op != "const" or groups * rate + rate > end:
         return None  # Another launch takes the first group, or the last few elements.
     if is_widened(axis, end / (groups * rate), meant.end) or not axis.way.is_certain:
         return None
     return found._replace(meant=meant)
+
+
+def _fills_all(axis: Axis) -> bool:
+    """There is a thread for every element of each buffer that is written."""
+    threads = prod(each.integer or 0 for each in (*axis.run.counts, *axis.run.size))
+    lengths = [axis.run.lengths.get(each.resource.name, ()) for each in axis.used.writes]
+    sizes = [each[0].value if len(each) == 1 else None for each in lengths]
+    return bool(sizes) and all(size and size <= threads for size in sizes)
 
 
 def _is_all_meant(axis: Axis, meant: Meant) -> bool:

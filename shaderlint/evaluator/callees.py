@@ -74,17 +74,20 @@ def _with_arguments(written: ir.TypeName) -> str:
     return " ".join([written.name, *(getattr(each, "name", "") for each in written.arguments)])
 
 
+_UNFIT = -3
+
+
 def _fit(parameter: Type, argument: Type) -> int:
     """How well an argument suits a parameter, for choosing among overloads."""
     wanted, given = parameter.object, argument.object
     if UNKNOWN in (wanted, given):
         return 0
     if wanted.width and given.width:
-        return (2 + (wanted.kind == given.kind)) if wanted.width == given.width else -3
+        return (2 + (wanted.kind == given.kind)) if wanted.width == given.width else _UNFIT
     if wanted.name == given.name:
         held = wanted.element, given.element
         return 3 + (_fit(held[0], held[1]) == 3 if held[0] and held[1] else 0)
-    return -3 if bool(wanted.width) != bool(given.width) else -1
+    return _UNFIT if bool(wanted.width) != bool(given.width) else -1
 
 
 class Callees:
@@ -176,10 +179,17 @@ class Callees:
 
     def best(self, call: Expr, named: list[Found]) -> list[Found]:
         fitting = [found for found in named if self.accepts(call, found, named)]
+        fitting = [found for found in fitting if not self._is_unfit_extension(call, found)]
         if len(fitting) > 1 and len({_spelling(found) for found in fitting}) > 1:
-            scores = [self._score(call, found) for found in fitting]
+            scores = [sum(self._fits(call, found)) for found in fitting]
             fitting = [f for f, score in zip(fitting, scores, strict=True) if score == max(scores)]
         return fitting
+
+    def _is_unfit_extension(self, call: Expr, found: Found) -> bool:
+        """A C# call that no extension method's types allow is of the library's own method."""
+        first = (parameters_of(found) or ())[:1] if found.unit.language == "csharp" else ()
+        is_extension = any("this" in each.qualifiers for each in first)
+        return is_extension and _UNFIT in self._fits(call, found)
 
     def _given(self, call: Expr, found: Found) -> list[tuple[str | None, ir.Node]]:
         node = call.node
@@ -213,14 +223,14 @@ class Callees:
         needed = min(sum(p.value is None for p in parameters_of(twin) or ()) for twin in twins)
         return needed - variadic <= count
 
-    def _score(self, call: Expr, found: Found) -> int:
+    def _fits(self, call: Expr, found: Found) -> list[int]:
         head, types = self._ev.calls.head(found), self._ev.types
         bound = self._bind(call, found)
-        return sum(
+        return [
             _fit(types.of(head.in_head(parameter)), types.of(bound[parameter.name]))
             for parameter in parameters_of(found) or ()
             if parameter.name in bound
-        )
+        ]
 
     def _bind(self, call: Expr, found: Found) -> dict[str, Expr]:
         parameters, given = parameters_of(found) or (), self._given(call, found)

@@ -24,6 +24,10 @@ from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Variable
 
 _COMMENT = re.compile(r'//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|("(?:\\.|[^"\\\n])*")')
+_UNITYS_OWN = re.compile(
+    r"unity_\w+|_(ZBuffer|Projection|Screen)Params|_(Sin|Cos)?Time|_WorldSpace\w+Pos0?"
+)
+"""Unity's headers declare these, and a compute shader gets them only from a script."""
 _LOCATION = re.compile(r"\blocation\s*=\s*([^\s,)]+(?=\s*[,)])|\S)")
 _SHORTEST_SLIP, _LONGEST_NAME = 5, 200
 _SORTS = {"value": "value", "texture": "texture", "buffer": "buffer"}
@@ -137,7 +141,7 @@ def _may_declare(db: Database, key: EntryKey, name: str) -> bool:
     unit, embedded = read_shader(db, key.source).entries[key.position].unit, key.source.embedded
     if unit.named(name) or not all(ENGINE_HEADER.match(header) for header, _ in unit.missing):
         return True
-    if embedded and embedded.gaps:
+    if (embedded and embedded.gaps) or (unit.missing and _UNITYS_OWN.fullmatch(name)):
         return True
     texts = [embedded.text] if embedded else [code_of(db, p) for p in files_of(db, key.source)]
     if name.isdecimal():

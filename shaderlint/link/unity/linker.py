@@ -23,6 +23,7 @@ from shaderlint.link.unity.kernels import Choice, choices_of, entries_for
 from shaderlint.link.unity.properties import Properties
 from shaderlint.models import unity as api
 from shaderlint.source.paths import name_of
+from shaderlint.symbolic.rewrite import unknowns
 from shaderlint.syntax.definitions import ShaderSource
 
 
@@ -123,6 +124,10 @@ class UnityLinker:
         names = [kernel_names(db, each.root) for each in held]
         if any(name.text in each or not each for each in names):
             return None
+        # Of a field's values, the one that the shader has may well be the last written.
+        if any(leaf.data.detail == "writer" for leaf in unknowns(*name.conditions)):
+            if any(other.text in each for other in handles.texts.of(given) for each in names):
+                return None
         assumed = tuple(a for each in held for a in each.assumptions)
         return MissingKernel(name.text, (literal or given).place, held[0].root, names[0], assumed)
 

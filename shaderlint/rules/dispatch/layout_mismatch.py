@@ -168,6 +168,13 @@ def _words(found: Mismatch, shared: Shared) -> tuple[str, str, str]:
         )
     assert field is not None
     wanted = type_text(field.layout.shape)
+    if kind == "type" and other and type_text(other.layout.shape) == wanted:
+        return (
+            f"{wanted} {name} is {field.layout.size} bytes in the shader, "
+            f"but {other.layout.size} in {own}",
+            f"the shader reads the bytes after byte {shader} too, whatever they hold",
+            "use a 32-bit integer on the host",
+        )
     if kind == "type":
         held = f"{type_text(other.layout.shape)} {other.name}".strip() if other else "another type"
         return (

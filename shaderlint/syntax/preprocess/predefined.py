@@ -13,7 +13,8 @@ from shaderlint.syntax.preprocess.macros import ABSENT, Macro, predefined
 
 BY_LANGUAGE: dict[str, Defines] = {
     "cpp": (("__cplusplus", "202002L"),),
-    "hlsl": (("__HLSL_VERSION", "2021"),),
+    # HLSL's `shared` is a hint to the effects framework, and is not `groupshared`.
+    "hlsl": (("__HLSL_VERSION", "2021"), ("shared", "")),
     "slang": (("__SLANG__", "1"), ("__SLANG_COMPILER__", "1")),
     "glsl": (("__VERSION__", "460"), ("GL_COMPUTE_SHADER", "1")),
 }

@@ -1,0 +1,62 @@
+"""Correct code that resembles a fault."""
+
+from tests.rules.count_snippets import alarms, findings, hlsl, unity
+
+RACES = ["shared-memory-race", "uninitialized-shared"]
+
+
+def test_hlsls_shared_is_not_groupshared(project):
+    body = "Image[id.xy] = Kept[id.x];"
+    files = hlsl("64, 1, 1", body, "shared RWStructuredBuffer<float> Kept;")
+    assert findings(project, files, RACES) == []
+    files = hlsl("64, 1, 1", "Image[id.xy] = Kept[lane];", "groupshared float Kept[64];")
+    assert alarms(project, files, select=RACES) == ["warning uninitialized-shared"]
+
+
+def test_an_extension_method_takes_no_call_that_its_types_rule_out(project):
+    files = unity("8, 8, 1", "1, 1, 1", before="list.DispatchCompute(shader, kernel, buffer, 0);")
+    files["Assets/Runner.cs"] = files["Assets/Runner.cs"].replace("int n", "CommandBuffer list")
+    files["Assets/More.cs"] = """using UnityEngine;
+public struct Kernel { public ComputeShader shader; public int index; }
+public static class More {
+    public static void DispatchCompute(this CommandBuffer list, Kernel k, int x, int y, int z) {
+        list.DispatchCompute(k.shader, k.index, x, y, z);
+    }
+}"""
+    report = project(files).lint(select=["empty-dispatch"])
+    assert not report.findings
+    assert [bool(each.kernels) for each in report.dispatches if each.indirect] == [True]
+
+
+def test_a_subclass_may_replace_the_kernels_name(project):
+    files = hlsl("8, 8, 1", head="#pragma kernel Work", name="Assets/Resources/Work.compute")
+    files["Assets/Base.cs"] = """using UnityEngine;
+public class Base : MonoBehaviour {
+    protected string kernelName = "CSMain";
+    protected virtual void Start() {
+        var shader = Resources.Load<ComputeShader>("Work");
+        shader.Dispatch(shader.FindKernel(kernelName), 1, 1, 1);
+    }
+}"""
+    assert [each.rule for each in project(files).lint(select=["unknown-kernel"]).findings]
+    files["Assets/Own.cs"] = """public class Own : Base {
+    protected override void Start() { kernelName = "Work"; base.Start(); }
+}"""
+    assert not project(files).lint(select=["unknown-kernel"]).findings
+
+
+def test_unitys_headers_declare_its_own_uniforms(project):
+    def lacking(name):
+        setter = f'shader.SetVector("{name}", Vector4.zero);'
+        files = unity("8, 8, 1", "1, 1, 1", "", setter, head='#include "UnityCG.cginc"')
+        return alarms(project, files, select=["uniform-never-set"])
+
+    assert (lacking("_ZBufferParams"), lacking("_Other")) == ([], ["warning uniform-never-set"])
+
+
+def test_one_group_is_enough_for_a_buffer_of_its_size(project):
+    body = "if (id.y < Count) Values[id.y * 16 + id.x] = 0;"
+    made = """shader.SetInt("Count", 512);
+        shader.SetBuffer(kernel, "Values", new ComputeBuffer(%d, 4));"""
+    assert alarms(project, unity("16, 16, 1", "1, 1, 1", body, made % 256)) == []
+    assert alarms(project, unity("16, 16, 1", "1, 1, 1", body, made % 8192))

@@ -60,3 +60,15 @@ def test_one_group_is_enough_for_a_buffer_of_its_size(project):
         shader.SetBuffer(kernel, "Values", new ComputeBuffer(%d, 4));"""
     assert alarms(project, unity("16, 16, 1", "1, 1, 1", body, made % 256)) == []
     assert alarms(project, unity("16, 16, 1", "1, 1, 1", body, made % 8192))
+
+
+def test_an_indirect_dispatch_has_several_groups(project):
+    def found(counts):
+        files = unity("64, 1, 1", counts, "if (lane == 0) Values[0] += 1;")
+        script = files["Assets/Runner.cs"]
+        files["Assets/Runner.cs"] = script.replace(
+            "Dispatch(kernel, buf", "DispatchIndirect(0, buf"
+        )
+        return [each.rule for each in findings(project, files, ["write-race"])]
+
+    assert (found("1, 1, 1"), found("buffer")) == ([], ["write-race"])

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
-from shaderlint.evaluator.aggregates import TUPLES
+from shaderlint.evaluator.aggregates import LENGTHS, TUPLES
 from shaderlint.evaluator.flow import Flow, Step, flow_of, nested_flows
 from shaderlint.evaluator.frames import Expr, Field, Frame, Local, Path, Point, Variable
 from shaderlint.evaluator.writes import (
@@ -230,6 +230,9 @@ class Escapes:
             is_element = isinstance(target, ir.Index) and target.base is root
             if is_element and not is_address and variable.name in stored:
                 return False  # This is how the list comes to hold it.
+            is_field = bool(path) and all(isinstance(p, str) and p not in LENGTHS for p in path)
+            if is_element and is_field and point.frame.unit.language == "csharp":
+                return False  # An element's place holds no other object's field.
             is_other = isinstance(target, ir.Member) and target.name not in members
             return not is_other or (is_address and not path)
         is_handed = is_address and write.kind == "argument"

@@ -93,7 +93,10 @@ def run_at(db: Database, wanted: LaunchId, position: int) -> Run | None:
         sizes = {other.size for other in others if other and other.size}
         answer = next(iter(sizes)) if len(sizes) == 1 and kernel.size not in sizes else size
         answers[term] = named(term.data.label, answer[term.data.detail])
-    counts = _triple(dispatch.counts, chosen, Rewriter(answers))
+    answered = Rewriter(answers)
+    counts = _triple(dispatch.counts, chosen, answered)
+    arguments = {name: answered(value) for name, value in arguments.items()}
+    lengths = {name: tuple(map(answered, extents)) for name, extents in lengths.items()}
     if kernel.size:
         counts = _triple(counts, Rewriter(dict(reflected_sizes(db, counts, size))))
     if launch.counts_threads:

@@ -42,7 +42,7 @@ TEXT_TYPE = re.compile(r"(?i)str(?!uct|eam)|char|^path$")
 DEFINES_NAME = re.compile(r"(?i)defines?|macros?|defs\b|(compile\w*|dxc_?)(args|arguments|options)")
 ENTRY_NAME = re.compile(r"(?i)p_?name|(p|sz|m_|str)?_?entry_?(point)?_?(name)?")
 """The fields of the APIs' descriptors, and the parameters, that name an entry point."""
-ADDING_CALL = re.compile(r"(?i)(gl)?(add|attach|append)|push|emplace|insert")
+ADDING_CALL = re.compile(r"(?i)(gl)?(add|attach|append)|push|emplace|insert|set_?(macro|define)")
 STORING_CALL = re.compile(
     r"(?i)set|load|create|compile|init|build|add|attach|append|push|emplace|insert|assign|link|with"
 )

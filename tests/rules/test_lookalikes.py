@@ -1,7 +1,10 @@
 """Correct code that resembles a fault."""
 
+import pytest
+
 from tests.rules.count_snippets import alarms, findings, hlsl, unity
 
+OVERRUNS = ["warning missing-bounds-check"]
 RACES = ["shared-memory-race", "uninitialized-shared"]
 
 
@@ -72,3 +75,40 @@ def test_an_indirect_dispatch_has_several_groups(project):
         return [each.rule for each in findings(project, files, ["write-race"])]
 
     assert (found("1, 1, 1"), found("buffer")) == ([], ["write-race"])
+
+
+@pytest.mark.parametrize(("length", "expected"), [("groups * (int)x", []), ("n", OVERRUNS)])
+def test_a_buffer_may_be_padded_to_a_size_that_was_asked_for(project, length, expected):
+    before = f"""shader.GetKernelThreadGroupSizes(kernel, out uint x, out _, out _);
+        int groups = Mathf.CeilToInt(n / (float)x);
+        padded = {length};
+        values = new ComputeBuffer(padded, 4);
+        arguments[1] = padded;
+        shader.SetBuffer(kernel, "Values", values);"""
+    members = "int padded; ComputeBuffer values; int[] arguments = new int[5];"
+    files = unity("64, 1, 1", "groups, 1, 1", "Values[id.x] = 0;", before, members)
+    assert alarms(project, files) == expected
+
+
+def test_each_macro_that_is_set_stays_set(project):
+    files = {
+        "sky.comp": """#version 450
+#ifdef WIDE
+layout(local_size_x = 64) in;
+#else
+layout(local_size_x = 8) in;
+#endif
+#ifdef DIM
+#endif
+void main() {}""",
+        "sky.cpp": """#include <glad/glad.h>
+void run() {
+    Variant variant("sky.comp");
+    variant.setMacro("WIDE");
+    variant.setMacro("DIM");
+    glUseProgram(build(variant));
+    glDispatchCompute(4, 1, 1);
+}""",
+    }
+    [row] = project(files).lint().dispatches
+    assert [each.size for each in row.kernels] == [(64, 1, 1)]

@@ -5,7 +5,7 @@ the call, and the kernel reads zero. The rule is for Unity, OpenGL and Unreal, a
 
 - The host sets a name or a location that the shader does not declare. The finding suggests a
   uniform of that type which nothing sets, or one whose name differs only in case, in underscores or
-  by a letter. With none to suggest, it is an opt-in note unless the call spells the name out.
+  by a letter. With none to suggest, it is an opt-in note unless name and shader are both sure.
 - The call is of the wrong type, such as `glUniform1i` for a `uint`.
 - The kernel uses a buffer or a texture that nothing binds for it, or its guard or its index reads
   a value that nothing sets.
@@ -90,8 +90,8 @@ def of_name(found: Misnamed) -> Claim:
     lacks = f"no uniform at location {name}" if is_location else f"no uniform named {name}"
     if meant is None:
         help = "remove the call, or declare the uniform"
-        # Code that binds by a table or an id serves many shaders, and sets what any may want.
-        is_general = not (setter.is_written_out or is_location)
+        # Code that binds by a table sets what any shader may want; a guessed shader may be another.
+        is_general = not (setter.is_written_out or is_location) or bool(setter.assumptions)
         level: Level = "note" if is_general else "warning"
         message = f"{shader} has {lacks}"
         return Claim(RULE, level, setter.place, message, "", help, called, None, is_general)

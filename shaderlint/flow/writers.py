@@ -297,8 +297,9 @@ class HostReaching(Reaching):
                     is_open or n.names or not n.arguments for n in bare
                 ):
                     return src.Given(ev.lost((target, path), f"the length of `{holder.text}`"))
-                if made and all(getattr(each, "type", None) for each in made) and is_open:
-                    return None  # A typed array keeps its length.
+                is_typed = is_open and made and all(getattr(each, "type", None) for each in made)
+                if is_typed or (not frame.dialect.script and ev.types.of(holder).element):
+                    return None  # An array keeps its length.
         return super().overlap(write, target, written, path, previous)
 
     def arm_ends(

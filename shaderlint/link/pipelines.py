@@ -217,6 +217,9 @@ class Pipelines:
         stem = name_of(folder_of(source.path)), file.partition(".")[0]
         family = name.pieces if source.embedded else stem
         is_sole = len({each.name for each in entries}) == 1
+        # Defines that were not seen choose among several functions of one name.
+        bodies = (read_shader(db, source).entries[at].function for at in positions if positions[1:])
+        is_variant = len({each.place for each in bodies if each}) > len(names)
         for position in positions:
             function = source.embedded and read_shader(db, source).entries[position].function
             key = EntryKey(
@@ -233,6 +236,7 @@ class Pipelines:
                 given.bound,
                 given.keeps_defaults,
                 (family, "" if is_sole else entries[position].name),
+                is_variant=is_variant,
             )
 
     def _of_module(

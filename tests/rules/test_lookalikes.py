@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.count_snippets import alarms, findings, hlsl, unity
+from tests.rules.count_snippets import alarms, findings, hlsl, opengl, unity
 
 OVERRUNS = ["warning missing-bounds-check"]
 RACES = ["shared-memory-race", "uninitialized-shared"]
@@ -82,7 +82,9 @@ def test_a_buffer_may_be_padded_to_a_size_that_was_asked_for(project, length, ex
     before = f"""shader.GetKernelThreadGroupSizes(kernel, out uint x, out _, out _);
         int groups = Mathf.CeilToInt(n / (float)x);
         padded = {length};
-        values = new ComputeBuffer(padded, 4);
+        var first = new float[padded];
+        for (int i = 0; i < padded; ++i) first[i] = Random.value;
+        values = new ComputeBuffer(first.Length, 4);
         arguments[1] = padded;
         shader.SetBuffer(kernel, "Values", values);"""
     members = "int padded; ComputeBuffer values; int[] arguments = new int[5];"
@@ -112,3 +114,15 @@ void run() {
     }
     [row] = project(files).lint().dispatches
     assert [each.size for each in row.kernels] == [(64, 1, 1)]
+
+
+def test_a_dispatch_runs_only_one_of_the_mains_that_defines_choose_among(project):
+    files = opengl("local_size_x = 8, local_size_y = 8", "(n + 7) / 8, (m + 7) / 8, 1", "BODY")
+    head, _, main = files["work.comp"].partition("layout(local")
+    size, _, rest = f"layout(local{main}".partition("\n")
+    shared, _, main = rest.partition("void main")
+    tiles = f"{size}\nvoid main" + main.replace("BODY", "imageStore(picture, ivec2(id), vec4(0));")
+    rows = "layout(local_size_x = 64) in;\nvoid main" + main.replace("BODY", "values[id.x] = 0;")
+    files["work.comp"] = f"{head}{shared}#ifdef ROWS\n{rows}#endif\n#ifdef TILES\n{tiles}#endif\n"
+    report = project(files).lint(select=["axis-never-read"])
+    assert len(report.dispatches[0].kernels) == 2 and not report.findings

@@ -49,16 +49,13 @@ from shaderlint.rules.support.collisions import collisions
 from shaderlint.rules.support.effects import guard_ids, ids_of, outputs
 from shaderlint.rules.support.helpers import narrow_helpers
 from shaderlint.rules.support.scenes import Scene, axes_in, axes_text, scenes, threads_along
-from shaderlint.symbolic.bounds import bounds
-from shaderlint.symbolic.rewrite import subterms
+from shaderlint.rules.support.traces import is_several
 from shaderlint.symbolic.terms import (
     ANY_GROUP,
     ANY_LOCAL,
     GROUP,
     LOCAL,
     PER_THREAD,
-    UNTRACED,
-    Term,
 )
 
 
@@ -74,7 +71,7 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Claim]:
         groups = [
             axis
             for axis in axes_in(~usage.seen_ids, GROUP)
-            if scene.run and _is_several(scene.run.counts[axis], axis)
+            if scene.run and is_several(scene.run.counts[axis], axis)
             if not usage.may_read(GROUP[axis])
         ]
         if threads and not behaviour.uses_waves and not _draws_tickets(behaviour, ANY_LOCAL):
@@ -82,19 +79,6 @@ def check_kernel(usage: Usage, context: Context) -> Iterator[Claim]:
                 yield _same_threads(scene, threads, writes)
         elif groups and not _draws_tickets(behaviour, ANY_GROUP):
             yield from _same_groups(scene, groups, writes)
-
-
-def _is_several(count: Term, axis: int) -> bool:
-    """A count that is divided out of an extent is meant to grow; a bare unknown may be 1."""
-    if count.integer is not None or bounds(count).low >= 2:
-        return bounds(count).low >= 2
-    # Code that serves 2D and 3D textures alike divides a depth that is nearly always 1.
-    if count.ids & UNTRACED or axis == 2:
-        return False
-    parts = list(subterms(count))
-    return any(
-        part.op in ("/", "//", ">>") and (part.args[1].value or 0) > 1 for part in parts
-    ) and (not any(part.op == "select" for part in parts))
 
 
 def _draws_tickets(behaviour: Behaviour, ids: int) -> bool:

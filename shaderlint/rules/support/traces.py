@@ -12,6 +12,7 @@ from shaderlint.rules.context import Context
 from shaderlint.rules.support.effects import ids_of, plain_writes
 from shaderlint.rules.support.scenes import MOST_THREADS, Point, Scene, scenes
 from shaderlint.symbolic.arithmetic import INTEGERS
+from shaderlint.symbolic.bounds import bounds
 from shaderlint.symbolic.polynomial import polynomial
 from shaderlint.symbolic.rewrite import subterms, uncast
 from shaderlint.symbolic.terms import (
@@ -134,7 +135,7 @@ def setup_for(scene: Scene, shape: Point) -> Setup:
 
 def _groups(scene: Scene) -> tuple[Point, ...]:
     """The first, its neighbour on each axis, and the last."""
-    axes = [axis for axis in range(3) if scene.run and _is_several(scene.run.counts[axis], axis)]
+    axes = [axis for axis in range(3) if scene.run and is_several(scene.run.counts[axis], axis)]
     if scene.run and scene.run.dispatch.indirect:
         axes = [0]  # A count is put in a buffer because it varies.
     found = [(0, 0, 0), *((int(axis == 0), int(axis == 1), int(axis == 2)) for axis in axes)]
@@ -142,10 +143,10 @@ def _groups(scene: Scene) -> tuple[Point, ...]:
     return tuple(dict.fromkeys([*found, (x, y, z)]))
 
 
-def _is_several(count: Term, axis: int) -> bool:
+def is_several(count: Term, axis: int) -> bool:
     """A count that is divided out of an extent is meant to grow; a bare unknown may be 1."""
-    if count.integer is not None:
-        return count.integer > 1
+    if count.integer is not None or bounds(count).low >= 2:
+        return bounds(count).low >= 2
     # Code that serves 2D and 3D textures alike divides a depth that is nearly always 1.
     if count.ids & UNTRACED or axis == 2:
         return False

@@ -34,18 +34,17 @@ def layout(declaration: Outlined) -> SizeDeclaration | None:
     tokens = declaration.tokens(declaration.item.head)
     texts, brackets = tokens.texts, Brackets(tokens.texts)
     layouts = [at for at, text in enumerate(texts) if text == "layout"]
-    parts = [
-        part
-        for at in layouts
-        for part in brackets.parts(at + 2, brackets.last(at + 1) - 1)
-        if texts[part[0]].startswith("local_size_")
+    qualifiers = [
+        part for at in layouts for part in brackets.parts(at + 2, brackets.last(at + 1) - 1)
     ]
+    parts = [part for part in qualifiers if texts[part[0]].startswith("local_size_")]
     if not parts:
         return None
     last = brackets.last(layouts[-1] + 1)
     code = _as_call(declaration, tokens, layouts[0], parts, last)
     node, place = code.node, tokens.place(layouts[0], last)
-    if not isinstance(node, Call):
+    # A qualifier that has lost its name may have been any axis.
+    if not isinstance(node, Call) or any(texts[first] == "=" for first, _ in qualifiers):
         return SizeDeclaration(code, place, _unknown_axes(code))
     values: dict[str, Node] = {
         each.target.name.removeprefix("local_size_"): each.value

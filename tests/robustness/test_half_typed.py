@@ -20,7 +20,7 @@ NEEDED = {
     "empty-dispatch": r"\((?:[wW]idth|[hH]eight) \+",
     "group-not-wave-multiple": r"@workgroup_size\(8, 8\)",
     "uniform-never-set": r'shader\.Set\w+\((?:\w+, )?"\w+", ',
-    "uninitialized-shared": r"partial\[lane\] = |bins\[kBins\];|\] = 0;",
+    "uninitialized-shared": r"partial\[lane\] = |\n +samples\[i\]\[lane\] = |bins\[kBins\];|\] = 0;",
     "missing-bounds-check": r"\breturn;",
     "layout-mismatch": r"(?m)^ +\w+ \w+;$|\d \* sizeof\(float\)",
 }
@@ -96,6 +96,7 @@ def retyped(name, old, new):
         (BLUR, "[numthreads(8, 8, 1)]", "[numthreads(8, , 1)]"),
         (BLUR, "SV_DispatchThreadID", "SV_DispatchThr"),
         (BLUR, "uint3 id :", "uint3 :"),
+        ("vulkan-tiles/soften.comp", "local_size_y =", "="),
         (LIFE, "global_invocation_id", "global_inv"),
         (LIFE, "cell: vec3u", "cell:"),
         (EFFECT, "Width = 1920", "Width 1920"),

@@ -20,7 +20,7 @@ NEEDED = {
     "empty-dispatch": r"\((?:[wW]idth|[hH]eight) \+",
     "group-not-wave-multiple": r"@workgroup_size\(8, 8\)",
     "uniform-never-set": r'shader\.Set\w+\((?:\w+, )?"\w+", ',
-    "uninitialized-shared": r"partial\[lane\] = |\n +samples\[i\]\[lane\] = |bins\[kBins\];|\] = 0;",
+    "uninitialized-shared": r"partial\[lane\] = |  samples\[i\]\[lane\] = |bins\[kBins\];|\] = 0;",
     "missing-bounds-check": r"\breturn;",
     "layout-mismatch": r"(?m)^ +\w+ \w+;$|\d \* sizeof\(float\)",
 }

@@ -129,15 +129,16 @@ def _plain(axis: Axis) -> Outcome:
 
 def _is_a_rate(axis: Axis, divisor: Term) -> bool:
     outer = axis.division and axis.value(axis.division.divisor)
-    is_small = axis.threads > 1 and 1 < (outer or 0) <= _SMALLEST_SCALE
+    # Of two divisors, the smaller is the scale.
+    is_small = 1 < (outer or 0) <= min(_SMALLEST_SCALE, axis.threads)
     return is_small and axis.pace is not None and axis.same(divisor, axis.pace.rate)
 
 
 def _unused(axis: Axis) -> Outcome | None:
-    """One group on an axis that places nothing."""
-    if axis.count.integer != 1:
-        return None
+    """An axis that places nothing."""
     behaviour, ids = axis.run.kernel.behaviour, GROUP[axis.number] | LOCAL[axis.number]
+    if axis.count.integer != 1:
+        return Outcome("covered", axis, axis.number) if _is_flat_in_depth(axis) else None
     if axis.threads == 1:
         ends = (meant.end.value for meant in axis.evidence[0])
         is_spanned = any(end is None or end > 1 for end in ends)
@@ -152,6 +153,19 @@ def _unused(axis: Axis) -> Outcome | None:
     if is_open and not (behaviour.complete and axis.used.is_for_one_group):
         return None
     return Outcome("covered", axis, axis.number)
+
+
+def _is_flat_in_depth(axis: Axis) -> bool:
+    """A helper that divides every texture's depth also serves the kernels of 2D images."""
+    behaviour = axis.run.kernel.behaviour
+    writes = [access for access in axis.used.accesses if access.mode != "read"]
+    return (
+        (axis.number, axis.threads) == (2, 1)
+        and behaviour.complete
+        and axis.used.is_for_one_group
+        and bool(writes)
+        and all(each.resource.kind == "image" and len(each.indices) == 2 for each in writes)
+    )
 
 
 def _rounding(axis: Axis) -> Outcome:

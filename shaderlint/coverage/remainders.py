@@ -198,8 +198,11 @@ def _shortfall(trial: Trial, axis: int, image_axis: int | None) -> Outcome | Non
     is_free = _may_be_any_size(trial, reading)
     # The wrong remainder test does harm, whatever is known of the size, where no group runs.
     is_botched = rounds_erratically(trial, reading) and trial.at_extent(1).groups[0] == 0
-    if is_futile or is_misjudged or is_botched or (is_free and trial.way.is_feasible):
+    if is_misjudged or is_botched or (is_free and trial.way.is_feasible):
         return found
+    if is_futile:
+        # The `ceil` does nothing whatever it is given, but no size is known to leave a remainder.
+        return found._replace(case=None)
     found = found._replace(rests_on_branch=is_free and reading.extent.value is None)
     name = name_of(reading.extent)
     reason = f"{name} may be no multiple of {render(reading.divisor)}"

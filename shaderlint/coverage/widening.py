@@ -89,6 +89,10 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
     is_read = not (pace.coordinate and pace.coordinate.writes)
     if reduces and is_read and (behaviour.samples or not behaviour.complete):
         return True
+    # The source of a chain of mips is one level above the largest that is written.
+    levels = {axis.amount(each.rate) for each in axis.used.coordinates if each.writes}
+    if times == 2 and covers / 2 in levels and behaviour.samples:
+        return True
     return is_widened(axis, times, reading.extent, is_tied=False)
 
 

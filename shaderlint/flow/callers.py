@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from shaderlint.evaluator.callees import CALL_OPERATORS, Invocation, parameters_of
+from shaderlint.evaluator.callees import CALL_OPERATORS, Invocation
 from shaderlint.evaluator.flow import RETURNS
 from shaderlint.evaluator.frames import Expr, Frame, Point
 from shaderlint.evaluator.types import UNKNOWN
@@ -18,7 +18,7 @@ from shaderlint.flow.references import CallId, FunctionId, found_by
 from shaderlint.limits import MAX_FILES_FOR_NUMBER, MAX_FILES_FOR_OBJECT, MAX_HEADERS_TO_FOLLOW
 from shaderlint.models.catalog import is_api_source
 from shaderlint.models.members import BINDERS
-from shaderlint.names.lookup import Found, Lookup, files_in_language, is_header
+from shaderlint.names.lookup import Found, Lookup, files_in_language, is_header, parameter_types
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.source.paths import folder_of, is_under, without_copies
@@ -218,6 +218,16 @@ class _Search:
     def _is_declared_by(self, found: Found) -> bool:
         return found.definition.scope[-1:] == self._function.scope[-1:]
 
+    def _is_own_prototype(self, found: Found) -> bool:
+        declared = found.definition
+        is_bare = isinstance(declared, Function) and not declared.has_body
+        return (
+            is_bare
+            and self._owner is not None
+            and declared.path == self._owner.definition.path
+            and self._is_declared_by(found)
+        )
+
     def _runs(self, call: Expr) -> bool:
         ev, function, owner = self._ev, self._function, self._owner
         if word_of(getattr(call.node, "callee", call.node)) in ("super", "__init__"):
@@ -240,11 +250,14 @@ class _Search:
         if target is not None and is_same_function(target.definition, function):
             return True
         family = ev.lookup.ancestors(owner)
+        if owner and own.unit.language == "cpp" and self._is_own_prototype(candidates[0]):
+            # Each back end defines the methods of one class, and the build picks among them.
+            family = [owner]
         if candidates[0].definition.scope[-1:] not in [(b.definition.name,) for b in family]:
             return False
         if own.unit.language == "cpp":
             # The base's declaration has the default arguments, and tells overloads apart.
-            return any(_parameter_types(each) == _parameter_types(own) for each in candidates)
+            return any(parameter_types(each) == parameter_types(own) for each in candidates)
         return ev.calls.accepts(call, own)
 
     @cached_property
@@ -275,7 +288,3 @@ def is_same_function(one: Definition | None, other: Function | None) -> bool:
     if (one.path, one.scope) != (other.path, other.scope):
         return False
     return one is other or tuple(one.head.texts) == tuple(other.head.texts)
-
-
-def _parameter_types(found: Found) -> list[str]:
-    return [each.type.name if each.type else "" for each in parameters_of(found) or ()]

@@ -297,8 +297,9 @@ class Entries:
             self._charge(store.function for store in chosen)
             located = [(self._point_of(store), store) for store in chosen]
             written = self._left_by(source, [(point, store) for point, store in located if point])
+            points = [point for point, _ in located if point]
         written = written if wants_object(path) else self._outermost(written)
-        first = self._at_first(source, [point for point, _ in written])
+        first = self._at_first(source, [point for point, _ in written], points)
         if written and not wants_object(path):
             # A blank object holds nothing of what others of its class were given.
             first = [term for term in first if not isinstance(_detail(term), AnyInstance)]
@@ -389,8 +390,10 @@ class Entries:
             if any(self._ev.reaching.alone(point, captured, (OBJECT,)))
         ]
 
-    def _at_first(self, source: src.Initial, writers: list[Point]) -> list[Term]:
-        """Before any function has written it."""
+    def _at_first(
+        self, source: src.Initial, writers: list[Point], writes: list[Point]
+    ) -> list[Term]:
+        """Before any function has written it. Of a function's `writes`, one stands in `writers`."""
         ev, variable, path = self._ev, source.variable, source.path
         if isinstance(variable, Local):
             maker = source.frame.closure
@@ -402,7 +405,7 @@ class Entries:
         elif editors.is_set_by_editor(ev.db, variable) and not ev.types.declared(variable).record:
             if any(frame.name == f"set {variable.name}" for _, frame in writers):
                 return []  # What the editor gives goes through the setter.
-            if editors.is_replaced(variable, writers, bool(ev.types.declared(variable).width)):
+            if editors.is_replaced(variable, writes, bool(ev.types.declared(variable).width)):
                 return [ev.lost((variable, path), f"`{variable.name}`, before code sets it")]
             return [self._set_by_editor(source, variable)]
         elif any(

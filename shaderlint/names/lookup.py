@@ -352,10 +352,12 @@ class Lookup:
             own = unit.named_in(owner[0], declared.name) if declared.scope[1:] else ()
             here = [Found(each, unit) for each in own if each.scope == owner]
             for found in chain([here], self._elsewhere(unit, declared.name, owner)):
-                self._found[key] = [
+                bodies = [
                     f for f in found if _defines(f.definition, declared) and _has_body(f.definition)
                 ]
-                if self._found[key]:
+                self._found[key] = [*self._found[key], *bodies]
+                # One overload may be common code, and another each back end's own.
+                if any(parameter_types(f) == parameter_types(prototype) for f in bodies):
                     break
         return self._found[key]
 
@@ -384,6 +386,12 @@ def fullness(found: Found) -> tuple[bool, int]:
     record = found.definition
     assert isinstance(record, Record)
     return record.kind != "alias", len(record.fields) + len(record.bases)
+
+
+def parameter_types(found: Found) -> list[str]:
+    signature = found.definition.signature if isinstance(found.definition, Function) else None
+    names = [p.type.name if p.type else "" for p in signature.parameters] if signature else []
+    return [] if names == ["void"] and signature and not signature.parameters[0].name else names
 
 
 def _defines(candidate: Definition, declared: Definition) -> bool:

@@ -218,3 +218,23 @@ def test_a_bevy_component_keeps_its_pipeline_and_default_names_no_entry_point(pr
         }""",
     }
     assert roots(project, files) == [["fill.wgsl"]]
+
+
+def test_back_ends_may_define_one_overload_of_a_common_class(project):
+    method = '#include "list.h"\nvoid List::dispatch(unsigned x, unsigned y) { %s }'
+    files = {
+        "list.h": """struct Image { unsigned width, height; };
+        struct List {
+            void dispatch(unsigned x, unsigned y);
+            void dispatch(Image* image);
+            void bindPipeline(Pipeline* pipeline);
+        };""",
+        "list.cpp": """#include "list.h"
+void List::dispatch(Image* image) { dispatch((image->width + 63) / 64, 1); }""",
+        "d3d.cpp": method % "ID3D12GraphicsCommandList* l; l->Dispatch(x, y, 1);",
+        "vulkan.cpp": method % "vkCmdDispatch(commands, x, y, 1);",
+        "pass.cpp": """#include "list.h"
+void sharpen(List* list) { list->bindPipeline(load("Sharpen.hlsl")); list->dispatch(4, 1); }
+void blur(List* list, Image* in) { list->bindPipeline(load("Blur.hlsl")); list->dispatch(in); }""",
+    }
+    assert sorted(roots(project, files)) == [["Blur.hlsl"], ["Sharpen.hlsl"]]

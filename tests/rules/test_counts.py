@@ -520,3 +520,26 @@ def test_a_block_size_from_a_missing_header_is_unresolved(project):
     files = cuda("(n + BLOCK - 1) / BLOCK, BLOCK", head='#include "generated/sizes.h"')
     report = project(files).lint(select=["SL901"])
     assert len(report.findings) == report.summary.unresolved == 1
+
+
+def test_a_group_of_two_is_not_taken_for_a_scale(project):
+    files = unity("2, 16, 1", "(n / 2 + 7) / 8, (n / 2 + 15) / 16, 1")
+    assert [each.split()[1] for each in alarms(project, files)] == ["divisor-mismatch"]
+
+
+def test_a_futile_ceil_makes_up_no_size_for_a_value_that_was_lost(project):
+    files = cuda("(int)ceil(size / 64), 64", before="int size = unread();")
+    found = findings(project, files)
+    assert [(each.rule, each.witness) for each in found] == [("truncating-division", "")]
+
+
+@pytest.mark.parametrize(
+    ("written", "verdict"), [("Image[id.xy]", "proved"), ("Values[id.x]", "undecided")]
+)
+def test_a_depth_is_nothing_to_a_kernel_of_flat_images(project, written, verdict):
+    files = unity(
+        "8, 8, 1",
+        "4, 4, (Unread() + 7) / 8",
+        f"if (id.x < 32 && id.y < 32) {written} = Source[uint2(Values[0], 0)];",
+    )
+    assert [each.coverage.verdict for each in project(files).lint().dispatches] == [verdict]

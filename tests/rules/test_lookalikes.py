@@ -126,3 +126,46 @@ def test_a_dispatch_runs_only_one_of_the_mains_that_defines_choose_among(project
     files["work.comp"] = f"{head}{shared}#ifdef ROWS\n{rows}#endif\n#ifdef TILES\n{tiles}#endif\n"
     report = project(files).lint(select=["axis-never-read"])
     assert len(report.dispatches[0].kernels) == 2 and not report.findings
+
+
+@pytest.mark.parametrize(
+    ("smaller", "expected"),
+    [
+        ("if (lane < 16) Half[group.xy * 4 + uint2(lane % 4, lane / 4)] = 0;", []),
+        ("", ["divisor-mismatch"]),
+    ],
+)
+def test_a_chain_of_mips_is_counted_by_its_source(project, smaller, expected):
+    head = """RWTexture2D<float> Half; SamplerState Linear;
+    float fetch(uint2 at) { return Source.SampleLevel(Linear, (at * 2 + 1.0) / Count, 0); }"""
+    body = f"Image[id.xy] = fetch(id.xy); {smaller}"
+    files = unity("8, 8, 1", "(n + 15) / 16, (n + 15) / 16, 1", body, head=head)
+    assert [each.split()[1] for each in alarms(project, files)] == expected
+
+
+def test_a_texture_that_the_code_makes_is_not_the_editors(project):
+    members = """public RenderTexture waves;
+    void Start() {
+        if (waves == null) { waves = new RenderTexture(128, 128, 0); } else { waves.Release(); }
+        waves.width = waves.height = 128;
+        waves.Create();
+    }"""
+    assert alarms(project, unity("8, 8, 1", "waves.width / 8, 16, 1", members=members)) == []
+    files = unity("8, 8, 1", "waves.width / 8, 16, 1", members="public RenderTexture waves;")
+    assert alarms(project, files) == ["warning truncating-division"]
+
+
+def test_a_tile_may_share_out_a_load_among_its_threads(project):
+    shader = """#version 450
+layout(local_size_x = 6, local_size_y = 6) in;
+layout(binding = 0) buffer Rays { float rays[]; };
+layout(binding = 1, r32f) uniform image2D probes;
+shared float kept[64];
+void main() {
+    for (uint i = gl_LocalInvocationIndex; i < 64; i += gl_WorkGroupSize.x * gl_WorkGroupSize.y)
+        kept[i] = rays[gl_WorkGroupID.x * 64 + i];
+    barrier();
+    imageStore(probes, ivec2(gl_WorkGroupID.xy * 8 + gl_LocalInvocationID.xy + 1), vec4(kept[0]));
+}"""
+    found = project({"probes.comp": shader}).lint(select=["group-not-wave-multiple"]).findings
+    assert [each.level for each in found] == ["note"]

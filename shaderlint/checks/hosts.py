@@ -87,7 +87,9 @@ def _is_rounded_up(db: Database, path: str, value: tuple[str, ...]) -> bool:
     hosts = [each for each in others if each in dispatch_words(db)]
     near = hosts if len(hosts) <= MAX_FILES_FOR_NUMBER else ()
     names = (theirs[0] for each in near for theirs in _rounded_up(db, each))
-    return any(value[1:] == own[1:] for own in _rounded_up(db, path)) or value[0] in names
+    # Where a whole object was lost, only the full name tells its members apart.
+    start = 0 if value[0].startswith(f"{value[1]}.") else 1
+    return any(value[start:] == own[start:] for own in _rounded_up(db, path)) or value[0] in names
 
 
 @query

@@ -75,5 +75,7 @@ def is_an_area(extent: Term) -> bool:
 def may_count_groups(count: Term) -> bool:
     """Whether a value that no division made may have been divided out of sight."""
     words = _all_words(count)
+    if any(leaf.role == "lost" and "`" not in leaf.data.label for leaf in leaves(count)):
+        return True  # An expression was given up part of the way through.
     # A wrapper passes its `x`, `y` and `z` on as they are.
     return not words.isdisjoint(_OF_GROUPS) or (bool(words) and words <= _OF_AXES)

@@ -7,7 +7,7 @@ that is handed only that file must show it. The recorded reads of the queries te
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from shaderlint.checks.project import NAMES, ROOT, Part, overview, verdict_on
@@ -47,22 +47,56 @@ class Concern:
         if finding.rule in _NEED_EVERY_LAUNCH:
             if self._is_named(finding.place.path) or any(map(self._has_host_around, places)):
                 return True
-        return any(map(self._rests, parts))
+        if not any(map(self._rests, parts)):
+            return False
+        # A wrapper's dispatches are read together, so each has read the shaders of all.
+        is_apart = any(self._is_root(place.path) for place in places)
+        is_apart = is_apart and not any(self._is_indirect(part, places) for part in parts)
+        return any(self._rests(part, is_apart) for part in parts)
 
     def bears_on(self, path: str) -> bool:
         """For what is said of a whole file: that it is unchecked, or has an idle suppression."""
         return self._is_named(path) or any(map(self._rests, overview(self._db).homes.get(path, ())))
 
-    def _rests(self, part: Part) -> bool:
+    def _rests(self, part: Part, is_apart: bool = False) -> bool:
+        """`is_apart` is for a finding on one shader's kernel, to which the others are nothing."""
         (kind, path), key = part, key_for(verdict_on, part)
-        return self._used(key) or self._sought(key) or (kind == ROOT and self._is_named(path))
+        used = self._used_by_all if is_apart else self._used
+        return used(key) or self._sought(key) or (kind == ROOT and self._is_named(path))
+
+    def _is_indirect(self, part: Part, places: Collection[Place]) -> bool:
+        """Whether a finding is at a dispatch whose counts any other kernel may write."""
+        from shaderlint.checks.parts import analysis_of  # Late, as a warm run needs no rules.
+
+        rows = analysis_of(self._db, part).dispatches
+        return any(row.indirect and row.place in places for row in rows)
+
+    def _is_root(self, path: str) -> bool:
+        return (ROOT, path) in overview(self._db).homes.get(path, ())
+
+    def _stands_alone(self, path: str) -> bool:
+        """Whether a file has kernels, and no host code, and nothing includes it."""
+        db, name = self._db, name_of(path)
+        if not self._is_root(path) or language_of(db, path) in HOST_LANGUAGES:
+            return False
+        word = max(re.findall(r"[A-Za-z_]\w*", name.rpartition(".")[0]), key=len, default="")
+        sources = (read_source(db, each) for each in files_with(db, word))
+        included = re.compile(rf"(?i)(?:include|import|use)\b[^\n]*{word}")
+        return bool(word) and not any(included.search(each.text) for each in sources if each)
 
     @cached_property
     def _used(self) -> _Test:
+        return self._readers(self._changed.readable)
+
+    @cached_property
+    def _used_by_all(self) -> _Test:
+        shared = [path for path in self._changed.readable if not self._stands_alone(path)]
+        return self._used if len(shared) == len(self._changed.readable) else self._readers(shared)
+
+    def _readers(self, changed: Collection[str]) -> _Test:
         """The results that were worked out from the files. A search that passed them by is not."""
         # Unity keeps a file's identity beside it.
-        described = (path.removesuffix(".meta") for path in self._changed.readable)
-        paths = {*self._changed.readable, *described}
+        paths = {*changed, *(path.removesuffix(".meta") for path in changed)}
         keys = [key_for(reader, path) for path in paths for reader in (read_source, read_asset)]
         return readers_of(self._db, keys, [WORK])
 

@@ -301,3 +301,20 @@ def test_a_broken_configuration_here_does_not_fail_a_file_elsewhere(project):
 def test_a_clean_project_asks_git_nothing(project, monkeypatch):
     monkeypatch.setattr(changed, "last_committed", None)
     assert project(unity()).findings("shaders/Tile.hlsl") == []
+
+
+@pytest.mark.parametrize(("head", "shown"), [("", 0), ('#include "sharpen.comp"\n', 1)])
+def test_a_shader_does_not_answer_for_the_others_of_its_host(project, head, shown):
+    shader = "#version 430\n%s\n#ifndef OWN\n#define OWN\nlayout(local_size_x = 64) in;\n#endif\n"
+    body = "layout(binding = 0) buffer A { float a[]; };\n"
+    body += "void main() { a[gl_GlobalInvocationID.x] = 0.0; }\n"
+    launch = 'glUseProgram(loadProgram("%s.comp")); glDispatchCompute(%d / 64, 1, 1);\n'
+    host = f"void run() {{\n{launch % ('sharpen', 128)}{launch % ('blur', 100)}}}"
+    files = {
+        "sharpen.comp": shader % "" + "#ifndef BLUR\n" + body + "#endif\n",
+        "blur.comp": shader % ("#define BLUR\n" + head) + body,
+        "host.cpp": "#include <glad/glad.h>\n" + host,
+    }
+    workspace = project(files).workspace()
+    assert [each.rule for each in workspace.check().findings] == ["truncating-division"]
+    assert len(workspace.check([project.path("sharpen.comp")]).findings) == shown

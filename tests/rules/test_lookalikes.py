@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.count_snippets import alarms, findings, hlsl, opengl, unity
+from tests.rules.count_snippets import alarms, cuda, findings, hlsl, opengl, unity
 
 OVERRUNS = ["warning missing-bounds-check"]
 RACES = ["shared-memory-race", "uninitialized-shared"]
@@ -169,3 +169,21 @@ void main() {
 }"""
     found = project({"probes.comp": shader}).lint(select=["group-not-wave-multiple"]).findings
     assert [each.level for each in found] == ["note"]
+
+
+def test_a_division_may_lie_past_the_limit_on_depth(project):
+    chain = "".join(f"int rows{at + 1} = rows{at} + 0;" for at in range(300))
+    before = f"int rows0 = (target.height + 7) / 8; {chain}"
+    files = unity("8, 8, 1", "(target.width + 7) / 8, rows300, 1", before=before)
+    assert alarms(project, files) == []
+
+
+@pytest.mark.parametrize(
+    ("member", "expected"), [("fine", ["truncating-division"]), ("coarse", [])]
+)
+def test_only_the_same_member_of_a_lost_object_is_rounded_up_elsewhere(project, member, expected):
+    files = cuda("all.fine / 64, 64", before="Sizes all; all.update();", arguments="all.fine, m")
+    launch = f"work<<<(all.{member} + 63) / 64, 64>>>(out, in, all.{member}, m);"
+    head = "struct Sizes { int fine, coarse; void update(); };"
+    files["work.cu"] = head + files["work.cu"].replace("work<<<", f"{launch}\n work<<<")
+    assert [each.split()[1] for each in alarms(project, files)] == expected

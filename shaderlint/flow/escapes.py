@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ from shaderlint.flow.holders import STORES, assigns_inside, assigns_member, hold
 from shaderlint.flow.modelled import name_of, receiver_of
 from shaderlint.models.rows import CHEVRONS
 from shaderlint.names.lookup import Found
+from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
@@ -37,6 +39,13 @@ def frames_above(frame: Frame) -> Iterator[Frame]:
     while frame.call is not None:
         frame = frame.call.frame
         yield frame
+
+
+@query
+def _function_pointers(db: Database, path: str) -> frozenset[str]:
+    """The outline lacks C's `void (*name)()`."""
+    source = read_source(db, path)
+    return frozenset(re.findall(r"\(\*(\w+)\) ?\(", source.text) if source else ())
 
 
 class Escapes:
@@ -80,8 +89,7 @@ class Escapes:
             return variable.is_parameter or not variable.step.code.functions
         if variable.found or variable.owner:
             return True
-        source = read_source(ev.db, call.frame.unit.path)  # The outline lacks C's `void (*name)()`.
-        return source is not None and f"(*{variable.name})" in source.text
+        return variable.name in _function_pointers(ev.db, call.frame.unit.path)
 
     def _other_writers(self, frame: Frame, name: str) -> dict[str, bool]:
         """The file's functions that assign to a name, and whether as another object's member.

@@ -9,6 +9,7 @@ from shaderlint.facts import Condition
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.source.paths import folder_of
+from shaderlint.source.place import Place
 from shaderlint.source.words import files_with
 from shaderlint.symbolic.division import leaves, readings
 from shaderlint.symbolic.terms import ONE, ZERO, Term, apply
@@ -61,9 +62,10 @@ def _is_said(db: Database, name: str, user: str) -> bool:
 def powers_of_two(db: Database, counts: Sequence[Term]) -> Iterator[Condition]:
     """By name, in the file that divides the value: so this may silence, and never proves."""
     for count in counts:
-        files = {part.origin.place.path for part in _divisions(count) if part.origin}
+        places = [part.origin.place for part in _divisions(count) if part.origin]
+        files = {place.path for place in places}
         names = frozenset().union(*(_treated_so(db, path) for path in sorted(files)))
-        is_noted = any(_is_under_comment(db, part) for part in _divisions(count))
+        is_noted = any(_is_under_comment(db, place) for place in places)
         for leaf in leaves(count):
             label = leaf.data.label if leaf.op == "unknown" else ""
             name = (label.split("`")[1] if label.startswith("`") else label).rpartition(".")[2]
@@ -74,10 +76,10 @@ def powers_of_two(db: Database, counts: Sequence[Term]) -> Iterator[Condition]:
                 yield Condition(apply("==", lowest_bit_cleared, ZERO), count.origin, "assert")
 
 
-def _is_under_comment(db: Database, division: Term) -> bool:
-    place = division.origin and division.origin.place
-    source = place and read_source(db, place.path)
-    above = source.text[: place.start].rsplit("\n", 2)[1:] if place and source else ()
+@query
+def _is_under_comment(db: Database, division: Place) -> bool:
+    source = read_source(db, division.path)
+    above = source.text[: division.start].rsplit("\n", 2)[1:] if source else ()
     return any(map(_SAYS.search, above))
 
 

@@ -96,3 +96,13 @@ def test_a_new_function_that_calls_the_dispatch_counts(passes):
     passes({"main.cpp": PASSES + "void run() { narrow(640); }\n"})
     assert passes.findings(cache=True) == []
     assert [bool(each.kernels) for each in passes.lint(cache=True).dispatches] == [True]
+
+
+def test_a_call_that_may_be_of_a_pointer_ties_no_dispatch_to_its_whole_file(project, monkeypatch):
+    host = PASSES.replace("return n + 1;", "tile = n; return n;")
+    host = host.replace("    glDispatch", "    tile = 64; unread();\n    glDispatch")
+    project({"main.cpp": host, "narrow.comp": HOSTS["cpp"].shader[1] % 64})
+    assert project.findings(cache=True) == [("truncating-division", "main.cpp", 7)]
+    monkeypatch.setattr(routes, "Engine", None)
+    project({"main.cpp": "// A note.\n" + host})
+    assert project.findings(cache=True) == [("truncating-division", "main.cpp", 8)]

@@ -6,6 +6,7 @@ functions. Its places are stored by function and line of code, so they move with
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
@@ -92,8 +93,9 @@ def _functions_holding(db: Database, path: str, words: tuple[str, ...]) -> tuple
     return tuple(
         f"{owner} {word}"
         for word in words
+        for spelt in [re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")]
         for start, end, owner, _ in (sections.stretches if sections else ())
-        if scan and owner != REST and scan.text.find(word, start, end) >= 0
+        if scan and owner != REST and spelt.search(scan.text, start, end)
     )
 
 

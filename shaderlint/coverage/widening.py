@@ -91,7 +91,7 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
         return True
     # The source of a chain of mips is one level above the largest that is written.
     levels = {axis.amount(each.rate) for each in axis.used.coordinates if each.writes}
-    if times == 2 and covers / 2 in levels and behaviour.samples:
+    if times == 2 and covers / 2 in levels and (behaviour.samples or not behaviour.complete):
         return True
     return is_widened(axis, times, reading.extent, is_tied=False)
 

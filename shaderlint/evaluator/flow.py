@@ -147,6 +147,12 @@ class Flow:
         signature = self._function.signature if self._function else None
         return signature.parameters if signature else ()
 
+    @cached_property
+    def copied_to(self) -> frozenset[str]:
+        """The names that a statement gives one token, as in `run = other`."""
+        ends = (step.code.texts[-3:-1] for step in self.codes)
+        return frozenset(end[0] for end in ends if end[1:] and end[1] == "=")
+
     def holding(self, word: str) -> list[Step]:
         """The simple statements that have a token, in order."""
         if word not in self.words:

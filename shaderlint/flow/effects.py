@@ -141,8 +141,7 @@ class Effect:
 
 def _is_variable(name: str, frame: Frame) -> bool:
     """Whether a name that is called is a parameter, or is given another function's name."""
-    ends = (tuple(step.code.texts[-3:-1]) for step in frame.flow.holding(name))
-    return name in frame.arguments or (name, "=") in ends
+    return name in frame.arguments or name in frame.flow.copied_to
 
 
 def _flows_around(frame: Frame) -> Iterator[Flow]:

@@ -65,16 +65,16 @@ def test_one_group_is_enough_for_a_buffer_of_its_size(project):
     assert alarms(project, unity("16, 16, 1", "1, 1, 1", body, made % 8192))
 
 
-def test_an_indirect_dispatch_has_several_groups(project):
+def test_an_indirect_dispatch_may_have_one_group(project):
     def found(counts):
-        files = unity("64, 1, 1", counts, "if (lane == 0) Values[0] += 1;")
+        files = unity("64, 1, 1", counts, "if (lane == 0) Values[0] += group.x;")
         script = files["Assets/Runner.cs"]
         files["Assets/Runner.cs"] = script.replace(
             "Dispatch(kernel, buf", "DispatchIndirect(0, buf"
         )
         return [each.rule for each in findings(project, files, ["write-race"])]
 
-    assert (found("1, 1, 1"), found("buffer")) == ([], ["write-race"])
+    assert (found("buffer"), found("2, 1, 1")) == ([], ["write-race"])
 
 
 @pytest.mark.parametrize(("length", "expected"), [("groups * (int)x", []), ("n", OVERRUNS)])

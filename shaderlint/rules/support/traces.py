@@ -136,8 +136,6 @@ def setup_for(scene: Scene, shape: Point) -> Setup:
 def _groups(scene: Scene) -> tuple[Point, ...]:
     """The first, its neighbour on each axis, and the last."""
     axes = [axis for axis in range(3) if scene.run and is_several(scene.run.counts[axis], axis)]
-    if scene.run and scene.run.dispatch.indirect:
-        axes = [0]  # A count is put in a buffer because it varies.
     found = [(0, 0, 0), *((int(axis == 0), int(axis == 1), int(axis == 2)) for axis in axes)]
     x, y, z = (max((count or 1) - 1, 0) for count in scene.counts)
     return tuple(dict.fromkeys([*found, (x, y, z)]))

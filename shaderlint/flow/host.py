@@ -265,6 +265,8 @@ class HostEvaluator(Evaluator):
         node = callee.node
         if isinstance(node, ir.Lambda) or (type(node) is ir.Name and self.calls.named_by(callee)):
             return callee
+        if isinstance(node, ir.Member) and self.types.of(callee).name.startswith("PFN"):
+            return None  # A driver's function, whose loading is a long search through the set-up.
         is_call = isinstance(node, ir.Call)
         if not (self.calls.enter(callee) if is_call else self._holds_function(callee)):
             return None

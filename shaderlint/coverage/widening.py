@@ -58,6 +58,7 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
     times, divisor = (axis.value(reading.divisor) or 0) / covers, uncast(reading.divisor)
     resource = pace.coordinate and pace.coordinate.access.resource
     behaviour = axis.run.kernel.behaviour
+    may_read_unseen = behaviour.samples or not behaviour.complete
     if times >= _PIXELS_IN_A_TILE and covers > 1:
         return True
     if divisor.op == "*" and any(axis.value(factor) == covers for factor in divisor.args):
@@ -66,7 +67,7 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
             o.pace and o.matched and o.same(o.matched.divisor, o.pace.rate) for o in axis.beside()
         )
         is_pointer = axis.run.kernel.size is None and not axis.used.guards
-        if (is_pointer or behaviour.samples or not behaviour.complete) and not is_plain:
+        if (is_pointer or may_read_unseen) and not is_plain:
             return True
     # A pointer to vectors may be a cast of the host's array of numbers.
     if resource and resource.kind == "pointer" and not axis.used.write_guards:
@@ -87,11 +88,11 @@ def may_scale_unseen(axis: Axis, reading: Reading, pace: Pace) -> bool:
     # What a group reduces to one result, it may read through a sampler or a helper.
     reduces = any(each.writes and not each.per_thread for each in axis.used.coordinates)
     is_read = not (pace.coordinate and pace.coordinate.writes)
-    if reduces and is_read and (behaviour.samples or not behaviour.complete):
+    if reduces and is_read and may_read_unseen:
         return True
     # The source of a chain of mips is one level above the largest that is written.
-    levels = {axis.amount(each.rate) for each in axis.used.coordinates if each.writes}
-    if times == 2 and covers / 2 in levels and (behaviour.samples or not behaviour.complete):
+    levels = (axis.amount(each.rate) for each in axis.used.coordinates if each.writes)
+    if times == 2 and may_read_unseen and covers / 2 in levels:
         return True
     return is_widened(axis, times, reading.extent, is_tied=False)
 

@@ -10,7 +10,7 @@ from shaderlint.evaluator.types import UNKNOWN, Type
 from shaderlint.evaluator.writes import root_of
 from shaderlint.languages.device import KERNEL_QUALIFIER
 from shaderlint.languages.dialects import DIALECTS
-from shaderlint.names.lookup import Found, is_overridable
+from shaderlint.names.lookup import Found, is_overridable, parameters_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
 
@@ -20,17 +20,6 @@ if TYPE_CHECKING:
 Invocation = ir.Call | ir.Launch | ir.Construct
 POST_INIT = "__post_init__"
 CALL_OPERATORS = {"cpp": "operator()", "python": "__call__"}
-
-
-def parameters_of(found: Found) -> tuple[ir.Declarator, ...] | None:
-    assert isinstance(found.definition, Function)
-    signature = found.definition.signature
-    if signature is None:
-        return None
-    parameters = signature.parameters
-    if len(parameters) == 1 and not parameters[0].name:
-        return () if parameters[0].type and parameters[0].type.name == "void" else parameters
-    return parameters
 
 
 def _spread(

@@ -8,12 +8,12 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from shaderlint import limits
-from shaderlint.evaluator.callees import CALL_OPERATORS, Callees, Invocation, parameters_of
+from shaderlint.evaluator.callees import CALL_OPERATORS, Callees, Invocation
 from shaderlint.evaluator.flow import Flow, Step, flow_of, lone_step, nested_flows
 from shaderlint.evaluator.frames import Expr, Frame, Local, Point, callee_name
 from shaderlint.evaluator.writes import is_assigned
 from shaderlint.languages.dialects import DIALECTS
-from shaderlint.names.lookup import Found
+from shaderlint.names.lookup import Found, parameters_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.code import Code
 from shaderlint.syntax.definitions import Function, Record, Unit, Variable

@@ -6,7 +6,6 @@ import math
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
-from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.flow import Step
 from shaderlint.evaluator.frames import (
     OBJECT,
@@ -27,6 +26,7 @@ from shaderlint.evaluator.writes import possible_writers, root_of, writes_to
 from shaderlint.facts import Stride
 from shaderlint.languages.dialects import OUT_QUALIFIERS, SMART_POINTERS
 from shaderlint.limits import MAX_BRANCHES
+from shaderlint.names.lookup import parameters_of
 from shaderlint.symbolic.arithmetic import INTEGERS
 from shaderlint.symbolic.rewrite import Rewriter, subterms
 from shaderlint.symbolic.terms import ZERO, Term, apply, const, opaque, unknown

@@ -218,15 +218,10 @@ class _Search:
     def _is_declared_by(self, found: Found) -> bool:
         return found.definition.scope[-1:] == self._function.scope[-1:]
 
-    def _is_own_prototype(self, found: Found) -> bool:
+    def _is_prototype_in(self, owner: Found, found: Found) -> bool:
         declared = found.definition
         is_bare = isinstance(declared, Function) and not declared.has_body
-        return (
-            is_bare
-            and self._owner is not None
-            and declared.path == self._owner.definition.path
-            and self._is_declared_by(found)
-        )
+        return is_bare and declared.path == owner.definition.path and self._is_declared_by(found)
 
     def _runs(self, call: Expr) -> bool:
         ev, function, owner = self._ev, self._function, self._owner
@@ -250,7 +245,7 @@ class _Search:
         if target is not None and is_same_function(target.definition, function):
             return True
         family = ev.lookup.ancestors(owner)
-        if owner and own.unit.language == "cpp" and self._is_own_prototype(candidates[0]):
+        if owner and own.unit.language == "cpp" and self._is_prototype_in(owner, candidates[0]):
             # Each back end defines the methods of one class, and the build picks among them.
             family = [owner]
         if candidates[0].definition.scope[-1:] not in [(b.definition.name,) for b in family]:

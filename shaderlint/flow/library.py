@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
-from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.frames import OBJECT, Expr, Field, Path, label_of, wants_object
 from shaderlint.evaluator.layout import measure
 from shaderlint.evaluator.maths import round_up
@@ -31,6 +30,7 @@ from shaderlint.limits import MAX_ALTERNATIVES
 from shaderlint.models import members
 from shaderlint.models.loading import STORING_CALL
 from shaderlint.models.rows import REST
+from shaderlint.names.lookup import parameters_of
 from shaderlint.source.files import read_source
 from shaderlint.source.words import files_with
 from shaderlint.symbolic.rewrite import uncast, unknowns

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shaderlint.evaluator import sources as src
-from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.frames import Expr, Frame, Point, Stored
 from shaderlint.evaluator.names import declarator_of
 from shaderlint.flow.callers import is_same_function
 from shaderlint.flow.host import HostEvaluator
 from shaderlint.flow.modelled import name_of
-from shaderlint.names.lookup import MAX_BASES, Found
+from shaderlint.names.lookup import MAX_BASES, Found, parameters_of
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function
 

@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
-from shaderlint.evaluator.callees import parameters_of
 from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path
 from shaderlint.evaluator.reaching import equals, key_term
 from shaderlint.flow.engine import Engine
@@ -38,6 +37,7 @@ from shaderlint.link.resolving import file_named, is_shader
 from shaderlint.link.sites import calls_above
 from shaderlint.link.tables import from_registry, from_table, is_enumerator
 from shaderlint.models import loading
+from shaderlint.names.lookup import parameters_of
 from shaderlint.symbolic.rewrite import unknowns
 from shaderlint.symbolic.terms import Term
 from shaderlint.syntax import ir

@@ -15,6 +15,7 @@ from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import distance, without_copies
 from shaderlint.source.words import files_with
 from shaderlint.syntax.definitions import Definition, Function, Record, Unit, Variable
+from shaderlint.syntax.ir import Declarator
 from shaderlint.syntax.units import declares, host_unit
 
 MAX_FILES_SEARCHED = 24
@@ -388,10 +389,20 @@ def fullness(found: Found) -> tuple[bool, int]:
     return record.kind != "alias", len(record.fields) + len(record.bases)
 
 
+def parameters_of(found: Found) -> tuple[Declarator, ...] | None:
+    assert isinstance(found.definition, Function)
+    signature = found.definition.signature
+    if signature is None:
+        return None
+    parameters = signature.parameters
+    if len(parameters) == 1 and not parameters[0].name:
+        return () if parameters[0].type and parameters[0].type.name == "void" else parameters
+    return parameters
+
+
 def parameter_types(found: Found) -> list[str]:
-    signature = found.definition.signature if isinstance(found.definition, Function) else None
-    names = [p.type.name if p.type else "" for p in signature.parameters] if signature else []
-    return [] if names == ["void"] and signature and not signature.parameters[0].name else names
+    parameters = parameters_of(found) if isinstance(found.definition, Function) else None
+    return [each.type.name if each.type else "" for each in parameters or ()]
 
 
 def _defines(candidate: Definition, declared: Definition) -> bool:

@@ -50,9 +50,11 @@ class Concern:
         if not any(map(self._rests, parts)):
             return False
         # A wrapper's dispatches are read together, so each has read the shaders of all.
-        is_apart = any(self._is_root(place.path) for place in places)
-        is_apart = is_apart and not any(self._is_indirect(part, places) for part in parts)
-        return any(self._rests(part, is_apart) for part in parts)
+        if not any(self._is_root(place.path) for place in places):
+            return True
+        return any(
+            self._rests(part, is_apart=True) or self._is_indirect(part, places) for part in parts
+        )
 
     def bears_on(self, path: str) -> bool:
         """For what is said of a whole file: that it is unchecked, or has an idle suppression."""

@@ -122,13 +122,14 @@ def _is_built_on_size(shape: Shape) -> bool:
     bind = shape.runs[0].bind if shape.runs else Rewriter(dict(sizes))
     tiled = False
     for axis, threads in enumerate(shape.size):
+        if threads <= 1:
+            continue
         used = footprint(behaviour, axis)
-        if any(shape.way.follow(bind(rate)).value == threads > 1 for rate in used.rates):
+        if any(shape.way.follow(bind(rate)).value == threads for rate in used.rates):
             return False
         indices = [(i, a.mode) for a in used.accesses for i in a.indices if i.ids & LOCAL[axis]]
         # A tile's threads may share out a load among them, whatever their number is.
         own = [i for i, mode in indices if mode != "read"] or [i for i, _ in indices]
-        own = own if threads > 1 else []
         if any(step.ids & SIZE[axis] for index in own for step in used.loop_steps(index)):
             return False
         tiled |= any(index.ids & ANY_GROUP and not used.loop_steps(index) for index in own)

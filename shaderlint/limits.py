@@ -33,6 +33,8 @@ MAX_CALL_DEPTH = 16
 """Calls inlined inside each other."""
 MAX_INLINED_CALLS = 1000
 """Calls inlined below one outermost call."""
+MAX_INLINED_STATEMENTS = 2000
+"""In a function that is inlined. Each call of it has them all to go through again."""
 MAX_BRANCHES = 200
 """Arms of one `if` or `switch` in which the earlier arms' tests are known to have failed."""
 MAX_VALUE_DEPTH = 220
@@ -81,6 +83,8 @@ MAX_BLIND_CALLERS = 2
 """How far up to look for whoever chose a pipeline that could not be followed."""
 MAX_ROUTES = 20_000
 """Chains of calls that lead to the dispatches of one file."""
+MAX_ROUTES_MEETING = 12
+"""Such chains through one function, for which each of its callers is followed apart."""
 MAX_EFFECT_DEPTH = 4
 """Calls between a statement and an upload or an assert that it leads to."""
 MAX_EFFECT_NAMES = 2000

@@ -133,7 +133,8 @@ class Calls(Callees):
         if call not in self._frames:
             self._frames[call] = None
             if found := self.definition(call):
-                self._frames[call] = None if self.is_wrapped(found) else self.enter_as(call, found)
+                is_closed = self.is_wrapped(found) or _is_too_long(found)
+                self._frames[call] = None if is_closed else self.enter_as(call, found)
             elif isinstance(call.node, ir.Call) and not self.candidates(call):
                 self._frames[call] = self.enter_value(call, call.at(call.node.callee))
         return self._frames[call]
@@ -348,6 +349,12 @@ def _outermost(call: Expr) -> Expr:
     while call.frame.call is not None:
         call = call.frame.call
     return call
+
+
+def _is_too_long(found: Found) -> bool:
+    assert isinstance(found.definition, Function)
+    flow = flow_of(found.definition, DIALECTS[found.unit.language])
+    return len(flow.codes) > limits.MAX_INLINED_STATEMENTS
 
 
 def _is_running(function: Function, frame: Frame) -> bool:

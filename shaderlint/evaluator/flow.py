@@ -30,6 +30,10 @@ _JUMPS = {
     "continue": CONTINUES,
 }
 
+ASSIGNMENTS = frozenset(
+    {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"}
+    | {":=", "//=", "**=", "??=", "||=", "&&=", ">>>="}
+)
 _SEARCHES_BEFORE_INDEXING = 40
 _NO_STEPS: list[Step] = []
 """Never added to. Most steps share it, and so are quicker to make and to free."""
@@ -152,6 +156,16 @@ class Flow:
         """The names that a statement gives one token, as in `run = other`."""
         ends = (step.code.texts[-3:-1] for step in self.codes)
         return frozenset(end[0] for end in ends if end[1:] and end[1] == "=")
+
+    @cached_property
+    def before_assignments(self) -> frozenset[str]:
+        """The token that ends each target, without quotes; `*` where a statement starts with it."""
+        return frozenset(
+            "*" if "*" in texts[:2] else texts[at - 1].strip("\"'")
+            for texts in (step.code.texts for step in self.codes)
+            for at, text in enumerate(texts)
+            if text in ASSIGNMENTS
+        )
 
     def holding(self, word: str) -> list[Step]:
         """The simple statements that have a token, in order."""

@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from shaderlint.evaluator.flow import Flow, Step
+from shaderlint.evaluator.flow import ASSIGNMENTS, Flow, Step
 from shaderlint.languages.dialects import ADDRESS_METHODS
 from shaderlint.languages.scalars import numeric_type
 from shaderlint.syntax import ir
 
-ASSIGNMENTS = frozenset(
-    {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"}
-    | {":=", "//=", "**=", "??=", "||=", "&&=", ">>>="}
-)
 _MEMBER_OF = frozenset({".", "->", "?.", "!"})
 _ONLY_READ_AFTER = frozenset({"+", "-", "/", "%", "<", "<=", ">=", "==", "!=", "?", "<<", "^"})
 _ONLY_READ_BEFORE = frozenset(

@@ -41,6 +41,7 @@ class Aliases:
         self._aliased: dict[Local, Expr | None] = {}
         self._kept: dict[Expr, dict[str, Place]] = {}
         self._sole: dict[Variable, Expr | None] = {}
+        self._keepers: dict[Local, list[str]] = {}
         self._classes: dict[Flow, set[str]] = {}
 
     def aliased(self, local: Local) -> Expr | None:
@@ -74,6 +75,9 @@ class Aliases:
         if declarator and written and (written.reference or "ref" in declarator.qualifiers):
             is_function = not self._ev.types.of(value).name and self._ev.calls.named_by(value)
             return None if is_function else value
+        place, is_marked = addressed(value.node)
+        if is_marked and self._ev.calls.named_by(value.at(place)):
+            return None  # a function's address
         whole = value.node.children()[0] if ir.is_unpacked(value.node) else value.node
         is_address = isinstance(whole, ir.Unary) and whole.operator == "&"
         is_address |= (
@@ -81,7 +85,6 @@ class Aliases:
             and whole is not value.node
             and value.at(whole).text == "this"
         )
-        is_address = is_address and not self._ev.calls.named_by(value)
         is_array = written and written.pointer and self._ev.types.of(value).is_array
         is_shared = is_address or is_array or self._ev.variables.is_shared(value)
         if is_shared and not _is_rebound(frame.flow, local.name, first):
@@ -179,8 +182,13 @@ class Aliases:
             self._kept[made] = dict(self._kept_in(made))
         return self._kept[made]
 
-    def keepers(self, local: Local) -> Iterator[str]:
+    def keepers(self, local: Local) -> list[str]:
         """The names of the other locals that keep it so."""
+        if local not in self._keepers:
+            self._keepers[local] = list(self._find_keepers(local))
+        return self._keepers[local]
+
+    def _find_keepers(self, local: Local) -> Iterator[str]:
         flow = local.frame.flow
         if flow not in self._classes:
             named = (d for w in flow.words if w[0].isupper() for d in local.frame.unit.named(w))

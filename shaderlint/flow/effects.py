@@ -54,12 +54,14 @@ class Effect:
         is_direct: Callable[[Flow], bool],
         elsewhere: Callable[[str], bool] | None = None,
         same_file: bool = False,
+        only_nested: bool = False,
     ) -> None:
         """`elsewhere` speaks for the methods of other objects, which otherwise do not count."""
         self._ev = evaluator
         self._is_direct = is_direct
         self._elsewhere = elsewhere
         self._same_file = same_file
+        self._only_nested = only_nested
         self._known: dict[object, bool] = {}
 
     def may_follow(self, called: Called, frame: Frame) -> bool:
@@ -71,7 +73,8 @@ class Effect:
                     return True
         if not called.on_other and _is_variable(called.name, frame):
             return True
-        return self._reaches(called, Found(frame.function, frame.unit), frame.scope)
+        caller = Found(frame.function, frame.unit)
+        return not self._only_nested and self._reaches(called, caller, frame.scope)
 
     def _is_in_nested(self, step: Step, flow: Flow) -> bool:
         """A local function, or one that it may call, which is another of them."""

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from shaderlint.evaluator.flow import Flow, Step, flow_of, nested_flows
 from shaderlint.evaluator.frames import callee_name
 from shaderlint.evaluator.writes import (
-    ASSIGNMENTS,
     Write,
     addressed,
     after_path,
@@ -60,13 +59,7 @@ def assigns_inside(step: Step, flow: Flow, name: str) -> bool:
 
 def assigns_member(flow: Flow, names: set[str]) -> bool:
     """Whether a function assigns to a member of one of some names, or through a pointer."""
-    for step in flow.codes:
-        texts = step.code.texts
-        for at, text in enumerate(texts):
-            is_it = texts[at - 1].strip("\"'") in names or "*" in texts[:2]
-            if text in ASSIGNMENTS and (is_it or texts[at - 1] == "]"):
-                return True
-    return False
+    return not flow.before_assignments.isdisjoint(("*", "]", *names))
 
 
 def _may_share(step: Step, name: str, flow: Flow) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shaderlint.evaluator.flow import Flow, flow_of
 from shaderlint.evaluator.frames import Frame
+from shaderlint.flow.effects import called_in
 from shaderlint.models.members import INPUT_WORDS
 from shaderlint.syntax.definitions import Function
 
@@ -21,13 +22,8 @@ def _reads(frame: Frame, flow: Flow, depth: int) -> bool:
         return False
     if not INPUT_WORDS.isdisjoint(flow.words):
         return True
-    called = {
-        word: None
-        for step in flow.codes
-        for word, after in zip(step.code.texts, step.code.texts[1:], strict=False)
-        if after == "(" and word.isidentifier()
-    }
-    return (depth > 0 and len(called) <= _MOST_CALLS) and any(
+    called = {each.name: None for step in flow.codes for each in called_in(step)} if depth else {}
+    return len(called) <= _MOST_CALLS and any(
         _reads(frame, flow_of(function, frame.dialect), depth - 1)
         for name in called
         for function in frame.unit.named(name)

@@ -62,7 +62,7 @@ class State:
             called.name
             for called in called_in(point.step)
             if sets(slot.name, slot.api, called.name)
-            or (slot.name in PIPELINE_SLOTS and BINDER_NAME.fullmatch(called.name))
+            or _is_binder(slot, called.name)
             or (called.on_other and _may_bind_itself(slot, called.name))
             or effect.may_follow(called, point.frame)
         }
@@ -76,7 +76,7 @@ class State:
                 return any(catalog.setters(*key, word) for word in flow.words - _TOO_COMMON)
 
             def is_elsewhere(method: str) -> bool:
-                return self._ev.is_defined_with(method, words)
+                return _is_binder(slot, method) or self._ev.is_defined_with(method, words)
 
             self._effects[key] = Effect(self._ev, is_direct, is_elsewhere)
         return self._effects[key]
@@ -86,8 +86,7 @@ class State:
         if modelled is not None:
             return self.set_by_row(modelled, slot, previous)
         passed = src.Passed(call, src.BELOW, path, (), True, previous, slot)
-        is_pipeline = slot.name in PIPELINE_SLOTS
-        if is_pipeline and BINDER_NAME.fullmatch(name_of(call)):
+        if _is_binder(slot, name_of(call)):
             return passed
         frame = ev.calls.enter(call)
         if frame is not None:
@@ -128,6 +127,10 @@ class State:
                 (_true, previous),
             ]
         )
+
+
+def _is_binder(slot: Slot, name: str) -> bool:
+    return slot.name in PIPELINE_SLOTS and BINDER_NAME.fullmatch(name) is not None
 
 
 def _may_bind_itself(slot: Slot, method: str) -> bool:

@@ -8,11 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from shaderlint.evaluator import sources as src
+from shaderlint.evaluator.flow import ASSIGNMENTS
 from shaderlint.evaluator.frames import OBJECT, Expr, Frame, Local, Part, Point, Variable
 from shaderlint.evaluator.names import declarator_of
 from shaderlint.evaluator.types import UNKNOWN, numeric
 from shaderlint.evaluator.writes import (
-    ASSIGNMENTS,
     Write,
     addressed,
     after_path,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
@@ -53,7 +54,7 @@ class HostReaching(Reaching):
         self._host = evaluator
         self._escapes = Escapes(evaluator)
         self._candidates: dict[tuple[Frame, Hashable], list[Step]] = {}
-        self._effects: dict[tuple[str, bool], Effect] = {}
+        self._effects: dict[tuple[str, bool | None], Effect] = {}
         self._writes: dict[object, Sequence[Write]] = {}
         self._accessors = Accessors(evaluator)
         self._all_names: dict[tuple[Frame, Variable], list[str]] = {}
@@ -140,19 +141,21 @@ class HostReaching(Reaching):
                     return None
         elif variable.found is None and variable.owner is None:
             return None
+        if isinstance(variable, Local) and not _is_global(variable):
+            # Any other function's variable of that name is its own.
+            return self._effects.setdefault(
+                (name, None), Effect(self._host, partial(_may_write, (name,)), only_nested=True)
+            )
         is_set = _is_set(frame, name)
         if (name, is_set) not in self._effects:
             is_global, words = _is_global(variable), (name, *self._accessors_of(frame, name))
-
-            def is_direct(flow: Flow) -> bool:
-                return any(possible_writers(flow, word) for word in words)
 
             def is_defined_beside(method: str) -> bool:
                 return self._host.is_defined_with(method, (name,))
 
             self._effects[name, is_set] = Effect(
                 self._host,
-                is_direct,
+                partial(_may_write, words),
                 is_defined_beside if is_set and is_global and files_with(db, name) else None,
                 same_file=not is_set,
             )
@@ -373,6 +376,10 @@ class HostReaching(Reaching):
         if inner is None or not call.frame.dialect.shares_objects or passed.explicit:
             return inner is not None
         return self.writes_in(frame, *inner)
+
+
+def _may_write(names: tuple[str, ...], flow: Flow) -> bool:
+    return any(possible_writers(flow, name) for name in names)
 
 
 def _is_global(variable: Variable) -> bool:

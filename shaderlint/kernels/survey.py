@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from shaderlint.evaluator.flow import Flow, flow_of
-from shaderlint.evaluator.writes import ASSIGNMENTS, after_path
+from shaderlint.evaluator.flow import ASSIGNMENTS, Flow, flow_of
+from shaderlint.evaluator.writes import after_path
 from shaderlint.languages import device
 from shaderlint.languages.barriers import ASSEMBLY_WORDS, MAY_STOP_GROUP
 from shaderlint.languages.dialects import DIALECTS

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from shaderlint.flow.callers import callers_of
@@ -9,6 +10,7 @@ from shaderlint.flow.references import FunctionId
 from shaderlint.limits import (
     MAX_FILES_FOR_OBJECT,
     MAX_ROUTES,
+    MAX_ROUTES_MEETING,
     MAX_WRAPPER_DEPTH,
     LimitExceeded,
 )
@@ -69,11 +71,17 @@ def _outcome(db: Database, wanted: LaunchId) -> Outcome:
 
 
 def _batched(routes: Sequence[Route], may_open: bool) -> dict[Route, LaunchId]:
-    groups: dict[str, list[Route]] = {}
+    meeting = Counter(route.last.function for route in routes)
+    groups: dict[tuple[str, bool], list[Route]] = {}
     for route in sorted(routes, key=lambda each: each.last.function.definition):
-        groups.setdefault(route.last.function.definition.unit, []).append(route)
-    runs = (g[at : at + _BATCH] for g in groups.values() for at in range(0, len(g), _BATCH))
-    batches = [Batch(tuple(run), may_open) for run in runs]
+        function = route.last.function
+        is_crowded = meeting[function] > MAX_ROUTES_MEETING
+        groups.setdefault((function.definition.unit, is_crowded), []).append(route)
+    batches = [
+        Batch(tuple(group[at : at + _BATCH]), may_open, is_crowded)
+        for (_, is_crowded), group in groups.items()
+        for at in range(0, len(group), _BATCH)
+    ]
     return {r: LaunchId(batch, n) for batch in batches for n, r in enumerate(batch.routes)}
 
 

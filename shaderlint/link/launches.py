@@ -45,6 +45,11 @@ class Batch(NamedTuple):
 
     routes: tuple[Route, ...]
     may_open: bool
+    is_crowded: bool
+    """So many end in one function that its callers' numbers are taken together, as alternatives.
+
+    Otherwise the routes would multiply at each step.
+    """
 
 
 class Pairing(NamedTuple):

@@ -5,13 +5,14 @@ A call that is handed a shader's name is taken to make that shader; see docs/lin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.aggregates import LENGTHS
-from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path
+from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path, Stored
 from shaderlint.evaluator.reaching import equals, key_term
+from shaderlint.evaluator.types import Type
 from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import Modelled, name_of, operands_of, receiver_of
 from shaderlint.flow.objects import End, Maker, under
@@ -37,7 +38,7 @@ from shaderlint.link.resolving import file_named, is_shader
 from shaderlint.link.sites import calls_above
 from shaderlint.link.tables import from_registry, from_table, is_enumerator
 from shaderlint.models import loading
-from shaderlint.names.lookup import parameters_of
+from shaderlint.names.lookup import Found, parameters_of
 from shaderlint.symbolic.rewrite import unknowns
 from shaderlint.symbolic.terms import Term
 from shaderlint.syntax import ir
@@ -90,6 +91,7 @@ class Making:
         self.texts = ShaderTexts(self)
         self.numbers_are_handles = True
         self._known: dict[object, Recipes] = {}
+        self._data: dict[Found, bool] = {}
         self._are_shaders: dict[Ingredient, bool] = {}
 
     def is_shader(self, ingredient: Ingredient) -> bool:
@@ -111,7 +113,7 @@ class Making:
             return False
         whole = self.ev.types.of(expr)
         of = whole.object
-        if of.width > 1 or of.kind in ("float", "double", "bool"):
+        if of.width > 1 or of.kind in ("float", "double", "bool") or self._is_data(of):
             return False
         if whole.pointer and of.width and isinstance(expr.node, ir.Name):
             return True  # SPIR-V is passed as its words
@@ -125,6 +127,20 @@ class Making:
         if of.name == "ComputePass" and not of.record:
             return False  # wgpu's, where a project's own class of that name may hold one
         return not (loading.CONTEXT_TYPE.search(of.name) or loading.RESOURCE_TYPE.search(of.name))
+
+    def _is_data(self, of: Type) -> bool:
+        """A struct of numbers alone, with a fraction among them, is no handle."""
+        record, ev = of.record, self.ev
+        if record is None or record.unit.language != "cpp" or ev.lookup.ancestors(record):
+            return False
+        if record not in self._data:
+            fields = (Stored(f.definition.name, f.identity, f) for f in ev.types.fields(record))
+            parts = [ev.types.of_variable(field) for field in fields]
+            parts = [each.element or each if not each.pointer else each for each in parts]
+            self._data[record] = False
+            kinds = {"float" if self._is_data(each) else each.kind for each in parts}
+            self._data[record] = "float" in kinds and "unknown" not in kinds
+        return self._data[record]
 
     def _may_hold_defines(self, expr: Expr) -> bool:
         of = self.ev.types.of(expr)
@@ -531,20 +547,27 @@ class Making:
         before = self.ev.variables.value(passed.previous())
         users = calls_above(frame)
         is_told = any(
-            isinstance(end.maker, src.Passed) and is_same_object(end.maker.call, user)
-            for end in self.ev.objects.ends(before, enters=False)
-            for user in users
+            is_same_object(call, user) for call in self._setters(before) for user in users
         )
         return self.decisive(self.of_term(before)) if is_told else []
 
+    def _setters(self, state: Term | None) -> Iterator[Expr]:
+        """The project's calls that may have set a slot last, in a loop or before it too."""
+        for end in self.ev.objects.ends(state, enters=False):
+            if isinstance(end.maker, src.Passed):
+                yield end.maker.call
+            elif isinstance(end.maker, src.Carried):
+                yield from self._setters(self.ev.objects.behind(end.maker))
+
 
 def is_same_object(one: Expr, other: Expr) -> bool:
-    """Whether two calls in a function are made on one object, or are handed it first."""
-    return one.frame is other.frame and _holder(one) == _holder(other)
+    """Whether two calls in a function are made on one object or class, or are handed it first."""
+    return one.frame is other.frame and not _holders(one).isdisjoint(_holders(other))
 
 
-def _holder(call: Expr) -> str:
-    return next((each.text for each in (receiver_of(call), *operands_of(call)) if each), "")
+def _holders(call: Expr) -> set[object]:
+    first = next((each.text for each in (receiver_of(call), *operands_of(call)) if each), "")
+    return {first, getattr(getattr(call.node, "callee", None), "scope", None) or first}
 
 
 def is_sure(recipes: Recipes) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from shaderlint.evaluator.flow import Step
 from shaderlint.evaluator.frames import Expr, Frame, Point
@@ -48,7 +48,7 @@ def read_batch(db: Database, batch: Batch) -> Outcomes:
         with Engine(db) as ev:
             for (open_in, pinning), routes in groupby(left, _viewpoint):
                 ev.start_over(open_in if batch.may_open else None, pinning is not None)
-                outcomes += map(_Reader(ev, packer, batch.may_open).outcome, routes)
+                outcomes += map(_Reader(ev, packer, batch).outcome, routes)
                 if ev.is_spent:
                     break
     return Outcomes(tuple(outcomes), packer.packed())
@@ -60,10 +60,11 @@ def _viewpoint(route: Route) -> tuple[DefinitionId, Route | None]:
 
 
 class _Reader:
-    def __init__(self, evaluator: Engine, packer: Packer, may_open: bool) -> None:
+    def __init__(self, evaluator: Engine, packer: Packer, batch: Batch) -> None:
         self._ev = evaluator
         self._packer = packer
-        self._may_open = may_open
+        self._may_open = batch.may_open
+        self._follows_numbers = batch.may_open and not batch.is_crowded
         self._linker = Linker(evaluator)
 
     def outcome(self, route: Route) -> Outcome:
@@ -77,7 +78,7 @@ class _Reader:
         outermost = self._outermost(site)
         terms = [*counts, *(size or ())]
         opened = [ev.closed(term, parameters=False) for term in terms]
-        for leaf in (leaf for term in opened for leaf in _deciding(term)) if self._may_open else ():
+        for leaf in chain(*map(_deciding, opened)) if self._follows_numbers else ():
             frame = ev.parameter_of(leaf)
             is_aside = frame not in (outermost, *_frames_around(outermost))
             # What a constructor stores holds for one object, and says nothing of a queued job.
@@ -230,13 +231,11 @@ class _Reader:
 
     def _told_apart(self, site: Site, route: Route) -> tuple[Assumption, ...]:
         """Where callers bind and a branch picks the numbers, the pairs may not be known."""
-        chain = site.chain
-        arm = (
-            _arm_among_dispatches(chain[route.chooser]) if route.chooser < len(chain) - 1 else None
-        )
-        if arm is None:
+        call = next(iter(site.chain[route.chooser : -1]), None)
+        arm = call and _arm_among_dispatches(call)
+        if call is None or arm is None:
             return ()
-        taken = self._ev.conditions.taken(Point(arm, chain[route.chooser].frame))
+        taken = self._ev.conditions.taken(Point(arm, call.frame))
         if self._ev.closed_test(taken).value is not None:
             return ()
         return (Assumption("incomplete", "this caller's kernel is dispatched on this branch"),)

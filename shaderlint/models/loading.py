@@ -58,7 +58,9 @@ BINDS_ITSELF = words("bind Bind activate Activate enable Enable")
 SHADER_OBJECT = re.compile(
     r"(?i)(?!.*(buffer|texture|image|layout|uniform)).*(shader|prog|compute|kernel|pipeline|pso)"
 )
-FLUSH_NAME = re.compile(r"(?i)_?(flush|commit|apply|validate|pre(pare)?_?(for_?)?(dispatch|draw))")
+FLUSH_NAME = re.compile(
+    r"(?i)_?(flush|commit|apply|validate|pre(pare)?_?(for_?)?(dispatch|draw)|\w*bind_?pending)"
+)
 HANDLE_NAME = re.compile(r"(?i)handle|pipe|prog|shader|pso|kernel|module|\bid\b|cs\b")
 """Outside OpenGL, a number is only followed as a pipeline if it is called one."""
 

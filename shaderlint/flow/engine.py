@@ -109,7 +109,7 @@ class Engine(HostEvaluator):
         if term.value is not None:
             return _Closed(term)
         points: list[Point] = []
-        near = reach._replace(is_near=True)
+        near = _Reach(reach.parameters, True)
 
         def replace(part: Term) -> Term | None:
             if part.role == "entry" and (reach.parameters or not self.parameter_of(part)):
@@ -126,7 +126,9 @@ class Engine(HostEvaluator):
             return apply("select", self._close(test, near).term, *arms, origin=part.origin)
 
         rewrite = Rewriter(replace)
-        return _Closed(rewrite(term), tuple(points))
+        closed = _Closed(rewrite(term), tuple(points))
+        vars(rewrite).clear()  # It and `replace` hold each other, and so every term on the way.
+        return closed
 
     def _of_entry(self, entry: Term, reach: _Reach) -> _Closed:
         key, label = (entry, reach), f"`{entry.data.label}`"

@@ -91,10 +91,9 @@ COMPONENTS: dict[object, int] = {
 }
 
 
-@cache
 def swizzle(name: str) -> str | None:
     """A vector's member in `xyzw` letters, if it is a choice of components."""
-    for letters in ("xyzw", "rgba", "stpq", "XYZW"):
-        if len(name) <= 4 and all(letter in letters for letter in name):
+    for letters in ("xyzw", "rgba", "stpq", "XYZW") if len(name) <= 4 else ():
+        if not name.strip(letters):
             return "".join("xyzw"[letters.index(letter)] for letter in name)
     return None

@@ -7,7 +7,8 @@ package's own named tuples. Equal data gives equal bytes in every process.
 from __future__ import annotations
 
 import marshal
-from functools import cache
+import zlib
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -15,7 +16,9 @@ from shaderlint.queries import Key
 from shaderlint.source.place import Place
 
 _PACKAGE = "shaderlint."
-_TUPLE, _LIST, _SET, _FROZENSET, _DICT, _PLACE = range(6)
+_TUPLE, _LIST, _SET, _FROZENSET, _DICT, _PLACE, _PACKED = range(7)
+_BATCH = "link.launches.Batch"
+"""It is large, holds no place, and is in the key of every result about one of its launches."""
 _ATOMS = frozenset({str, int, bool, float, bytes, type(None)})
 _CANONICAL = 2
 """Later versions of marshal write equal values differently, by how their parts are shared."""
@@ -72,6 +75,8 @@ class Codec:
         address = _address_of(kind) if isinstance(value, tuple) else None
         if address is None:
             raise ValueError("not plain data")
+        if address == _BATCH:
+            return [_PACKED, _packed(value)]
         return [address, *[each if type(each) in _ATOMS else flattened(each) for each in value]]
 
     def _rebuilt(self, flat: Any) -> Any:
@@ -83,11 +88,23 @@ class Codec:
             return tuple.__new__(_found_at(tag), parts)
         if tag == _PLACE:
             return tuple.__new__(Place, (*self.located(parts[0]), parts[1]))
+        if tag == _PACKED:
+            return _unpacked(*parts)
         if tag == _DICT:
             return dict(zip(*parts, strict=True))
         if tag == _LIST:
             return list(*parts)
         return {_TUPLE: tuple, _SET: set, _FROZENSET: frozenset}[tag](parts)
+
+
+@lru_cache(maxsize=256)
+def _packed(batch: tuple[Any, ...]) -> bytes:
+    return zlib.compress(Codec().encode(tuple(batch)) or b"")
+
+
+@lru_cache(maxsize=256)
+def _unpacked(data: bytes) -> Any:
+    return _found_at(_BATCH)(*Codec().decode(zlib.decompress(data)))
 
 
 @cache

@@ -270,7 +270,6 @@ def _is_conditional(unit: Unit, places: list[Place], shape: Shape | None) -> boo
     return False
 
 
-@query
 def layouts_of(
     db: Database, key: EntryKey, name: str, api: str
 ) -> tuple[tuple[Packing, Layout], ...]:

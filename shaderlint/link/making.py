@@ -35,6 +35,7 @@ from shaderlint.link.recipes import (
     word,
 )
 from shaderlint.link.resolving import file_named, is_shader
+from shaderlint.link.resources.handles import pointee
 from shaderlint.link.sites import calls_above
 from shaderlint.link.tables import from_registry, from_table, is_enumerator
 from shaderlint.models import loading
@@ -113,7 +114,9 @@ class Making:
             return False
         whole = self.ev.types.of(expr)
         of = whole.object
-        if of.width > 1 or of.kind in ("float", "double", "bool") or self._is_data(of):
+        if of.width > 1 or of.kind in ("float", "double", "bool"):
+            return False
+        if self._is_data(self.ev.types.of(pointee(expr)).object):
             return False
         if whole.pointer and of.width and isinstance(expr.node, ir.Name):
             return True  # SPIR-V is passed as its words

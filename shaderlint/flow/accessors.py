@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 
 from shaderlint.evaluator import sources as src
 from shaderlint.evaluator.flow import flow_of
-from shaderlint.evaluator.frames import Expr, Field, Frame, Path, Point, Stored, Variable
+from shaderlint.evaluator.frames import Expr, Field, Path, Point, Stored, Variable
 from shaderlint.evaluator.writes import Write, is_assigned, root_of
+from shaderlint.languages.dialects import DIALECTS, Dialect
+from shaderlint.queries import Database, query
 from shaderlint.syntax import ir
-from shaderlint.syntax.definitions import Function, Unit
+from shaderlint.syntax.definitions import Function
+from shaderlint.syntax.units import host_unit
 
 if TYPE_CHECKING:
     from shaderlint.flow.host import HostEvaluator
@@ -22,19 +25,7 @@ UNCHANGED = src.Given(src.NOTHING)
 class Accessors:
     def __init__(self, evaluator: HostEvaluator) -> None:
         self._ev = evaluator
-        self._names: dict[tuple[Unit, str], list[str]] = {}
         self._calls: dict[Expr, ir.Call] = {}
-
-    def names(self, frame: Frame, name: str) -> list[str]:
-        """Of those in a function's file that may lead to a global or a field."""
-        if (frame.unit, name) not in self._names:
-            functions = (each for each in frame.unit.mentioning(name) if isinstance(each, Function))
-            self._names[frame.unit, name] = [
-                each.name.removeprefix(_SETTER)
-                for each in functions
-                if each.name.startswith(_SETTER) or _lends(each, frame, name)
-            ]
-        return self._names[frame.unit, name]
 
     def written(
         self, write: Write, point: Point, variable: Variable, path: Path, previous: src.Later
@@ -97,9 +88,21 @@ class Accessors:
         return Write("receiver", base, write.end, call)
 
 
-def _lends(function: Function, frame: Frame, name: str) -> bool:
-    if frame.dialect.shares_objects or "const" in function.head.texts:
+@query
+def accessors_in(db: Database, path: str, name: str) -> tuple[str, ...]:
+    """The names of a file's functions that may lead to a global or a field."""
+    unit = host_unit(db, path)
+    return tuple(
+        each.name.removeprefix(_SETTER)
+        for each in (unit.mentioning(name) if unit else ())
+        if unit and isinstance(each, Function)
+        if each.name.startswith(_SETTER) or _lends(each, DIALECTS[unit.language], name)
+    )
+
+
+def _lends(function: Function, dialect: Dialect, name: str) -> bool:
+    if dialect.shares_objects or "const" in function.head.texts:
         return False
     if {"&", "*"}.isdisjoint(function.head.texts):
         return False
-    return any(step.code.texts[-1] == name for step in flow_of(function, frame.dialect).returns)
+    return any(step.code.texts[-1] == name for step in flow_of(function, dialect).returns)

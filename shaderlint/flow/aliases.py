@@ -26,8 +26,10 @@ from shaderlint.evaluator.writes import (
     writes_to,
 )
 from shaderlint.names.lookup import Found
+from shaderlint.queries import Database, query
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Record
+from shaderlint.syntax.units import host_unit
 
 if TYPE_CHECKING:
     from shaderlint.flow.host import HostEvaluator
@@ -42,7 +44,7 @@ class Aliases:
         self._kept: dict[Expr, dict[str, Place]] = {}
         self._sole: dict[Variable, Expr | None] = {}
         self._keepers: dict[Local, list[str]] = {}
-        self._classes: dict[Flow, set[str]] = {}
+        self._classes: dict[Flow, frozenset[str]] = {}
 
     def aliased(self, local: Local) -> Expr | None:
         """The variable, or the part of one, for which a local is only another name."""
@@ -191,8 +193,8 @@ class Aliases:
     def _find_keepers(self, local: Local) -> Iterator[str]:
         flow = local.frame.flow
         if flow not in self._classes:
-            named = (d for w in flow.words if w[0].isupper() for d in local.frame.unit.named(w))
-            self._classes[flow] = {each.name for each in named if isinstance(each, Record)}
+            words = " ".join(sorted(word for word in flow.words if word[0].isupper()))
+            self._classes[flow] = _classes_among(self._ev.db, local.frame.unit.path, words)
         for step in possible_writers(flow, local.name) if self._classes[flow] else ():
             if not self._classes[flow].isdisjoint(step.code.texts):
                 for write in all_writes(step):
@@ -259,6 +261,14 @@ class Aliases:
             if not self._ev.calls.is_constructor(frame)
             for write in writes_to(step, field)
         )
+
+
+@query
+def _classes_among(db: Database, path: str, words: str) -> frozenset[str]:
+    """A query of its own, so that no result rests on the functions that have the other names."""
+    unit = host_unit(db, path)
+    named = (each for word in words.split() for each in unit.named(word)) if unit else ()
+    return frozenset(each.name for each in named if isinstance(each, Record))
 
 
 def _is_own(variable: Variable) -> bool:

@@ -23,12 +23,14 @@ from shaderlint.flow.aliases import assigned_from, is_reference
 from shaderlint.flow.effects import called_in
 from shaderlint.flow.holders import STORES, assigns_inside, assigns_member, holders
 from shaderlint.flow.modelled import name_of, receiver_of
+from shaderlint.languages.dialects import DIALECTS
 from shaderlint.models.rows import CHEVRONS
 from shaderlint.names.lookup import Found
 from shaderlint.queries import Database, query
 from shaderlint.source.files import read_source
 from shaderlint.syntax import ir
 from shaderlint.syntax.definitions import Function, Record
+from shaderlint.syntax.units import host_unit
 
 if TYPE_CHECKING:
     from shaderlint.flow.host import HostEvaluator
@@ -46,6 +48,30 @@ def _function_pointers(db: Database, path: str) -> frozenset[str]:
     """The outline lacks C's `void (*name)()`."""
     source = read_source(db, path)
     return frozenset(re.findall(r"\(\*(\w+)\) ?\(", source.text) if source else ())
+
+
+def _head_of(function: Function) -> tuple[str, ...]:
+    return *function.scope, function.name, *function.head.texts
+
+
+@query
+def _writers_in(db: Database, path: str, name: str) -> tuple[tuple[object, str, bool], ...]:
+    """Each function's head, the word that runs it, and whether it writes another's member."""
+    unit, found = host_unit(db, path), []
+    for each in unit.mentioning(name) if unit else ():
+        if unit and isinstance(each, Function) and not each.is_property:
+            flow, head = flow_of(each, DIALECTS[unit.language]), _head_of(each)
+            if any(is_assigned(inner, name) for inner in nested_flows(flow)):
+                found.append((head, "", False))
+            if _assigns_elsewhere(flow, name):
+                found.append((head, each.name, True))
+            elif not is_assigned(flow, name):
+                continue
+            elif each.name == "Dispose" and each.scope:
+                found.append((head, each.scope[-1], True))  # `using` calls it on what it makes.
+            elif each.name != "<top>" and each.scope[-1:] != (each.name,):
+                found.append((head, each.name, False))
+    return tuple(found)
 
 
 class Escapes:
@@ -97,19 +123,10 @@ class Escapes:
         With no write in sight, a value is sought among all its writers, so none is listed.
         """
         if (frame, name) not in self._writers:
-            found = self._writers[frame, name] = {}
-            above = [each.function for each in frames_above(frame) if is_set_in(each.flow, name)]
-            for each in frame.unit.mentioning(name) if above else ():
-                if isinstance(each, Function) and each not in above and not each.is_property:
-                    flow = flow_of(each, frame.dialect)
-                    if any(is_assigned(inner, name) for inner in nested_flows(flow)):
-                        found[""] = False
-                    if _assigns_elsewhere(flow, name):
-                        found[each.name] = True
-                    elif each.name == "Dispose" and each.scope and is_assigned(flow, name):
-                        found[each.scope[-1]] = True  # `using` calls it on what it makes.
-                    elif each.name != "<top>" and each.scope[-1:] != (each.name,):
-                        found |= {each.name: False} if is_assigned(flow, name) else {}
+            above = [each for each in frames_above(frame) if is_set_in(each.flow, name)]
+            own = {_head_of(each.function) for each in above if each.function}
+            every = _writers_in(self._ev.db, frame.unit.path, name) if above else ()
+            self._writers[frame, name] = {word: how for head, word, how in every if head not in own}
         return self._writers[frame, name]
 
     def is_changed_where_kept(self, read: Point, local: Local, path: Path) -> bool:

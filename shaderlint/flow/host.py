@@ -358,11 +358,10 @@ class HostEvaluator(Evaluator):
         return False
 
     def field_writes(self, field: Stored, path: Path) -> Iterator[src.Source]:
-        """Those in its class's own file, which give an undeclared field its type."""
-        for _, point in (
-            self.references.in_file(field.owner.unit.path, field.name) if field.owner else ()
-        ):
-            yield from self.reaching.assigned(point, field)
+        """Those in its class's own file, which give a script's undeclared field its type."""
+        if field.owner and DIALECTS[field.owner.unit.language].script:
+            for _, point in self.references.in_file(field.owner.unit.path, field.name):
+                yield from self.reaching.assigned(point, field)
 
     def entered(self, call: Expr, found: Found, like: Frame) -> Frame | None:
         """The frame for a call of a function that is known to be the one."""

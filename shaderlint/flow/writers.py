@@ -30,7 +30,7 @@ from shaderlint.evaluator.writes import (
     root_of,
     writes_to,
 )
-from shaderlint.flow.accessors import UNCHANGED, Accessors
+from shaderlint.flow.accessors import UNCHANGED, Accessors, accessors_in
 from shaderlint.flow.callbacks import invocation
 from shaderlint.flow.effects import Effect, called_in
 from shaderlint.flow.escapes import Escapes, frames_above, is_set_in
@@ -124,8 +124,8 @@ class HostReaching(Reaching):
             self._all_names[frame, variable] = list(dict.fromkeys(names))
         return self._all_names[frame, variable]
 
-    def _accessors_of(self, frame: Frame, name: str) -> list[str]:
-        return self._accessors.names(frame, name) if _is_set(frame, name) else []
+    def _accessors_of(self, frame: Frame, name: str) -> tuple[str, ...]:
+        return accessors_in(self._host.db, frame.unit.path, name) if _is_set(frame, name) else ()
 
     def _effect(self, frame: Frame, variable: Variable) -> Effect | None:
         """The search for calls that write a variable by its name, where there may be any."""

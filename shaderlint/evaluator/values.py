@@ -70,6 +70,8 @@ _ROUNDINGS = ("ceil", "floor")
 """Its version of these counts only if it takes a divisor too, or is plain arithmetic."""
 _ROUNDING_WORDS = frozenset({"/", "//", "%", "~", ">>", "div_ceil", "next_multiple_of"})
 _OWN_CLASS = ("this.constructor", "type(this)", "this.__class__")
+GIVEN_UP = "given up"
+"""The detail of a value that is lost to a limit, and so would be with more context too."""
 _ACCESSES = (ir.Name, ir.Member, ir.Index)
 
 
@@ -185,7 +187,10 @@ class Evaluator(ABC):
         return None
 
     def too_deep(self, key: Hashable) -> Term:
-        return self.lost(key, "a value that is too long to follow")
+        return self._given_up(key, "a value that is too long to follow")
+
+    def _given_up(self, key: Hashable, label: str, kind: Kind = "unknown") -> Term:
+        return unknown((type(self).__name__, self.key(key)), label, "lost", kind, detail=GIVEN_UP)
 
     def value(self, expr: Expr, path: Path = ()) -> Term:
         key = expr, path
@@ -209,7 +214,7 @@ class Evaluator(ABC):
             return const(term.value, term.kind, term.origin)
         if self.has_strings and (smaller := self.reduced(term)):
             return smaller
-        lost = self.lost(term.digest, f"`{expr.text}`, which is too involved", term.kind)
+        lost = self._given_up(term.digest, f"`{expr.text}`, which is too involved", term.kind)
         return opaque("involved", (lost,), term.kind, term.origin, term.ids) if term.ids else lost
 
     def reduced(self, term: Term) -> Term | None:

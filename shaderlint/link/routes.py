@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain, filterfalse, groupby
 
 from shaderlint.evaluator.flow import Step
 from shaderlint.evaluator.frames import Expr, Frame, Point
+from shaderlint.evaluator.values import GIVEN_UP
 from shaderlint.facts import Triple
 from shaderlint.findings import Assumption
 from shaderlint.flow.checks import Checks
@@ -78,7 +79,8 @@ class _Reader:
         outermost = self._outermost(site)
         terms = [*counts, *(size or ())]
         opened = [ev.closed(term, parameters=False) for term in terms]
-        for leaf in chain(*map(_deciding, opened)) if self._follows_numbers else ():
+        followed = filterfalse(_is_given_up, opened) if self._follows_numbers else ()
+        for leaf in chain(*map(_deciding, followed)):
             frame = ev.parameter_of(leaf)
             is_aside = frame not in (outermost, *_frames_around(outermost))
             # What a constructor stores holds for one object, and says nothing of a queued job.
@@ -99,7 +101,7 @@ class _Reader:
         if route.chooser:
             # The wrapper's caller is reached, so only a kernel that is not in sight is sought.
             reach = MAX_BLIND_CALLERS if site.launch.stage == "compute" else 1
-            is_near = len(route.steps) - route.chooser < reach
+            is_near = len(route.steps) - route.chooser < reach and not _is_given_up(opened[0])
             is_open = linking.is_open and not linking.links and is_near
         else:
             is_open = linking.is_open and len({k.key for k in linking.links}) != 1
@@ -275,9 +277,16 @@ def _frames_around(frame: Frame) -> Iterator[Frame]:
         yield frame
 
 
+def _is_given_up(count: Term) -> bool:
+    """Then each caller would cost as much again, and decide nothing."""
+    return any(leaf.role == "lost" for leaf in _deciding(count))
+
+
 def _deciding(term: Term, is_divisor: bool = False) -> Iterator[Term]:
-    """The entries that make a count what it is, and are not merely the extent that it divides."""
-    if term.role == "entry":
+    """What is open, or given up, in a count, and is not merely the extent that it divides."""
+    if term.role == "lost" and term.data.detail == GIVEN_UP:
+        yield term
+    elif term.role == "entry":
         words = [part for part in term.data.detail.path if isinstance(part, str)]
         if is_divisor or not (words and members.EXTENT.fullmatch(words[-1])):
             yield term

@@ -85,6 +85,8 @@ MAX_ROUTES = 20_000
 """Chains of calls that lead to the dispatches of one file."""
 MAX_ROUTES_MEETING = 12
 """Such chains through one function, for which each of its callers is followed apart."""
+MAX_ROUTES_IN_CLOSURE = 3
+"""The same, for the callers of a closure's maker, which can share none of their work."""
 MAX_EFFECT_DEPTH = 4
 """Calls between a statement and an upload or an assert that it leads to."""
 MAX_EFFECT_NAMES = 2000

@@ -250,6 +250,8 @@ class _Walk:
         atomic = device.ATOMIC_FUNCTION.match(name) or (base and base.text.endswith("atomic"))
         if atomic and arguments and not below:
             arguments = self._atomic(call, name, base, arguments)
+        elif name in device.POINTER_ACCESSES and arguments and not base:
+            arguments = self._through_pointer(call, arguments, device.POINTER_ACCESSES[name])
         elif traits & (survey.LOADS | survey.STORES):
             self._intrinsic(call, name, base, arguments)
         elif traits & survey.IDS:
@@ -301,6 +303,16 @@ class _Walk:
             return arguments
         self._expression(first, mode, operand)
         return arguments[1:]
+
+    def _through_pointer(self, call: Expr, arguments: list[Expr], writes: bool) -> list[Expr]:
+        """As `_atomic`, for a plain load or store that is given an address."""
+        first = arguments[0]
+        mode: Mode = "write" if writes else "read"
+        if isinstance(first.node, ir.Unary) and first.node.operator == "&":
+            self._expression(first.at(first.node.operand), mode)
+            return arguments[1:]
+        self._record(call, self._ev.memory.pointed_at(first, ZERO), mode)
+        return arguments
 
     def _intrinsic(self, call: Expr, name: str, base: Expr | None, arguments: list[Expr]) -> None:
         access = (device.ACCESS_METHODS if base else device.ACCESS_FUNCTIONS).get(name)

@@ -51,6 +51,8 @@ def word_traits(word: str) -> int:
         return BARRIERS
     if access := device.ACCESS_METHODS.get(word) or device.ACCESS_FUNCTIONS.get(word):
         return STORES if access.writes else LOADS
+    if word in device.POINTER_ACCESSES:
+        return STORES if device.POINTER_ACCESSES[word] else LOADS
     if device.SAMPLE_FUNCTION.match(word):
         return SAMPLES
     if device.ATOMIC_FUNCTION.match(word) or word in ("atomic", "__shared__"):

@@ -102,7 +102,11 @@ COUNTER_METHODS = frozenset({"IncrementCounter", "DecrementCounter", "Consume", 
 ATOMIC_READ, ATOMIC_WRITE = "atomicLoad", "atomicStore"
 ATOMIC_FILLS = re.compile(r"(?<!Compare)(?:[Ee]xch|Store)")
 """The atomics whose result does not depend on the old value."""
-LOADS_POINTER = frozenset({"__ldg", "__ldca", "__ldcg", "__ldcs"})
+POINTER_ACCESSES = {
+    **dict.fromkeys(("__ldg", "__ldca", "__ldcg", "__ldcs", "__ldlu", "__ldcv"), False),
+    **dict.fromkeys(("__stwb", "__stcg", "__stcs", "__stwt"), True),
+}
+"""CUDA's loads and stores with a cache hint, and whether each writes."""
 INERT_CALLS = frozenset(
     {"static_assert", "plus", "less", "greater", "bit_and", "bit_or", "bit_xor"}
 )

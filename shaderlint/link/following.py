@@ -10,6 +10,7 @@ from shaderlint.flow.references import FunctionId
 from shaderlint.limits import (
     MAX_FILES_FOR_OBJECT,
     MAX_ROUTES,
+    MAX_ROUTES_IN_CLOSURE,
     MAX_ROUTES_MEETING,
     MAX_WRAPPER_DEPTH,
     LimitExceeded,
@@ -75,7 +76,8 @@ def _batched(routes: Sequence[Route], may_open: bool) -> dict[Route, LaunchId]:
     groups: dict[tuple[str, bool], list[Route]] = {}
     for route in sorted(routes, key=lambda each: each.last.function.definition):
         function = route.last.function
-        is_crowded = meeting[function] > MAX_ROUTES_MEETING
+        most = MAX_ROUTES_IN_CLOSURE if function.nesting else MAX_ROUTES_MEETING
+        is_crowded = meeting[function] > most
         groups.setdefault((function.definition.unit, is_crowded), []).append(route)
     batches = [
         Batch(tuple(group[at : at + _BATCH]), may_open, is_crowded)

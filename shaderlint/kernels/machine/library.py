@@ -79,7 +79,7 @@ def call(m: Machine, expr: Expr, node: ir.Call, name: str) -> Value:
     if name in device.ID_FUNCTIONS and (language == "python" or not values):
         axes, rank = m.id(device.ID_FUNCTIONS[name]), m.term(values[0]).integer if values else 3
         return axes[0] if rank == 1 else axes[:rank]
-    if name in device.LOADS_POINTER and values and type(values[0]) is Pointer:
+    if device.POINTER_ACCESSES.get(name) is False and values and type(values[0]) is Pointer:
         return m.load(values[0].to, expr)
     if name in device.EXTENT_FUNCTIONS and values and type(values[0]) is Pointer:
         return _of_resource(m, expr, name, [values[0].to], False) or m.lanes.unknown()

@@ -282,6 +282,8 @@ def _gravest(pairs: Iterator[Pair | None]) -> Pair | None:
 def _may_meet(one: Event, other: Event) -> bool:
     modes = {one.mode, other.mode}
     region = one.cell.region
+    if _is_passed_over(one, other) or _is_passed_over(other, one):
+        return False
     if modes == {"atomic"} and not _are_out_of_turn(one, other):
         return False
     if modes == {"atomic", "read"} and (region.kind != "shared" or region.is_packed):
@@ -296,6 +298,14 @@ def _may_meet(one: Event, other: Event) -> bool:
     if one.lanes is not other.lanes and any(map(is_vague, a ^ b)):
         return False  # it may be the last group to finish
     return a <= b or b <= a
+
+
+def _is_passed_over(read: Event, write: Event) -> bool:
+    """Whether a struct is copied whole, and the field that is written is not used."""
+    if read.fields is None or write.cell.size >= read.cell.size:
+        return False
+    inside = write.cell.path[len(read.cell.path) or 1 :]
+    return bool(inside) and isinstance(inside[0], str) and inside[0] not in read.fields
 
 
 def _are_out_of_turn(earlier: Event, later: Event) -> bool:

@@ -100,6 +100,8 @@ class Event:
     is_unwritten: bool = False
     writes: bool = False
     is_unused: bool = False
+    fields: set[str] | None = None
+    """Those that are used, of a struct that is loaded and only ever taken apart."""
     is_collective: bool = False
     """One thread stands for its wave."""
     is_plain: bool = False
@@ -396,6 +398,9 @@ class Log:
         of which are meant to, and all of them may."""
         live, used = self.live(surely), 0
         twins = self._reads[read.at, read.cell.region]
+        if read.cell.type.record:
+            uses = {use for each in twins if each.value for use in self._uses.get(each.value, ())}
+            read.fields = uses if uses and all(use[:1] == "." for use in uses) else None
         for each in twins:
             if each.value and each.clock == read.clock and each.cell.offset == read.cell.offset:
                 used |= live.get(each.value.digest, 0) & each.mask.likely
@@ -403,6 +408,22 @@ class Log:
             read.is_unused = True
             return read.mask.likely
         return used & read.mask.likely
+
+    @cached_property
+    def _uses(self) -> dict[Term, set[str]]:
+        """For each struct that is loaded, the fields taken from it; "" for any other use."""
+        events = [each for region in self.regions.values() for each in region.events]
+        masks = [each.mask for each in (*events, *self.meetings)] + [m for _, m, _ in self.results]
+        roots = [term for term, _, _ in self.results] + [each.cell.offset for each in events]
+        roots += [each.value for each in events if each.writes and each.value]
+        roots += [test.term for mask in {id(m): m for m in masks}.values() for test in mask.tests]
+        uses = {e.value: set[str]() for e in events if e.value and e.cell.type.record}
+        for term in uses.keys() & roots:
+            uses[term].add("")
+        for term in subterms(*roots):
+            for whole in uses.keys() & term.args:
+                uses[whole].add(term.data if term.op == "opaque" else "")
+        return uses
 
     def live(self, surely: bool = False) -> dict[int, Threads]:
         """For each value, the threads in which it reaches a result."""

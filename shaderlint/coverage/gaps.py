@@ -16,6 +16,7 @@ from shaderlint.symbolic.rewrite import Rewriter, subterms
 from shaderlint.symbolic.sampling import Sample, Sampler, spread
 from shaderlint.symbolic.terms import (
     ANY_GROUP,
+    ANY_LOCAL,
     COUNT,
     GROUP,
     LOCAL,
@@ -94,21 +95,22 @@ def holes(axis: Axis) -> Outcome | None:
     """A group that writes runs of elements, which do not fill the step to the next group."""
     pace, behaviour = axis.pace, axis.run.kernel.behaviour
     placed, rate = pace and pace.coordinate, pace and pace.rate.integer
-    if not pace or not placed or not rate or rate == axis.threads or not behaviour.complete:
+    if not pace or not placed or not rate or rate == axis.threads:
         return None
     suited = axis.reached.rate if axis.reached else axis.matched and axis.matched.divisor
     if not suited or suited.value != rate or axis.amount(placed.rate) != rate:
         return None
-    if any(index.ids & UNTRACED for write in axis.used.writes for index in write.indices):
-        return None
     alike = [each for each in axis.used.coordinates if axis.amount(each.rate) == rate]
     written = {each.access.resource.name for each in alike if each.writes}
     alike = [each for each in alike if each.access.resource.name in written or not written]
+    indices = (index for write in axis.used.writes for index in write.indices)
+    if not behaviour.complete or any(index.ids & UNTRACED for index in indices):
+        return _unfilled(axis, alike, rate)
     touched: set[int] = set()
     for coordinate in {each.whole: each for each in alike}.values():
         offsets = _offsets(axis, coordinate, rate)
         if offsets is None:
-            return None
+            return _unfilled(axis, alike, rate)
         touched |= {offset % rate for offset in offsets}
     runs = sum((offset + 1) % rate not in touched for offset in touched)
     cases = (case for case in axis.witnesses(axis.image_axis) if axis.groups[case] > 1)
@@ -124,6 +126,27 @@ def holes(axis: Axis) -> Outcome | None:
         return None
     extent = axis.division.extent if axis.division else axis.count
     return Outcome("holes", axis, axis.number, "", extent, case, len(touched), rate, pace.origin)
+
+
+def _unfilled(axis: Axis, alike: list[Coordinate], rate: int) -> Outcome | None:
+    """Where not every write is known, the places that are must not leave any out."""
+    for each in alike:
+        count = _places(axis, each) if each.per_thread else rate
+        if count < rate and len(_offsets(axis, each, rate) or ()) < rate:
+            reason = f"nothing shows that a group takes all {rate} of its elements"
+            return Outcome("undecided", axis, axis.number, reason, origin=each.access.origin)
+    return None
+
+
+def _places(axis: Axis, coordinate: Coordinate) -> int:
+    """How many a group's threads tell apart, before any loop goes round."""
+    parts = polynomial(axis.bind(coordinate.whole)).parts
+    atoms = {atom for each in parts for atom in each if atom.ids & ANY_LOCAL}
+    points = list(islice(product(*(range(n or 1) for n in constants(axis.run.size))), _MOST_POINTS))
+    ids = map(list, zip(*points, strict=True))
+    sample = Sampler(dict(zip(map(thread_id, LOCAL), ids, strict=True)))
+    columns = [spread(sample(atom), len(points)) for atom in atoms]
+    return len(set(zip(*columns, strict=True))) * coordinate.access.span
 
 
 def _offsets(axis: Axis, coordinate: Coordinate, rate: int) -> set[int] | None:

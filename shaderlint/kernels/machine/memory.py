@@ -413,7 +413,8 @@ class Log:
     def _uses(self) -> dict[Term, set[str]]:
         """For each struct that is loaded, the fields taken from it; "" for any other use."""
         events = [each for region in self.regions.values() for each in region.events]
-        masks = [each.mask for each in (*events, *self.meetings)] + [m for _, m, _ in self.results]
+        masks = [each.mask for each in events] + [each.mask for each in self.meetings]
+        masks += [mask for _, mask, _ in self.results]
         roots = [term for term, _, _ in self.results] + [each.cell.offset for each in events]
         roots += [each.value for each in events if each.writes and each.value]
         roots += [test.term for mask in {id(m): m for m in masks}.values() for test in mask.tests]

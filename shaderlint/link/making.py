@@ -13,6 +13,7 @@ from shaderlint.evaluator.aggregates import LENGTHS
 from shaderlint.evaluator.frames import OBJECT, Expr, Field, Frame, Made, Path, Stored
 from shaderlint.evaluator.reaching import equals, key_term
 from shaderlint.evaluator.types import Type
+from shaderlint.findings import Assumption
 from shaderlint.flow.engine import Engine
 from shaderlint.flow.modelled import Modelled, name_of, operands_of, receiver_of
 from shaderlint.flow.objects import End, Maker, under
@@ -48,6 +49,9 @@ _ADDED = "added"
 """The part written by a call that replaces nothing, such as an append."""
 _UNPACKING = ("&", ">>", "-")
 """With a constant, these take an index out of a handle."""
+_ANY = (
+    Assumption("only-declarer", "the object holds a shader that others of its class are given"),
+)
 Parts = frozenset[Hashable]
 """The parts of an object that later statements replace."""
 
@@ -163,6 +167,8 @@ class Making:
             if end.is_any and _is_among_writers(end) and self.decisive(recipes):
                 continue  # The object's own writers have told, so others of its class need not.
             found = [Recipe(is_open=True)] if end.is_open else self.of_maker(end.maker, replaced)
+            if end.is_any:
+                found = [each._replace(assumptions=each.assumptions or _ANY) for each in found]
             recipes += under(found or [Recipe()], end.conditions)
         recipes = merged(recipes)
         return recipes[:MAX_OBJECTS] if any(r.ingredients or r.is_open for r in recipes) else []
@@ -527,7 +533,9 @@ class Making:
         """A call of one of the project's functions that bind."""
         ev, call, slot = self.ev, passed.call, passed.variable
         given = self.handed_to(call)
-        frame = None if self.decisive(given) else ev.calls.enter(call)
+        # A helper that is handed the list may choose another shader than that list was told of.
+        is_told = self.decisive(given) and not any(_is_noted(each, call) for each in given)
+        frame = None if is_told else ev.calls.enter(call)
         if frame is None or slot is None or not ev.reaching.writes_in(frame, slot, passed.path):
             inner = []
         else:
@@ -535,8 +543,10 @@ class Making:
             inner = self._flushed(passed, frame) or self.of_term(
                 ev.variables.value(ev.reaching.at_exit(frame, slot, passed.path))
             )
-        if self.decisive(given) or is_sure(self.decisive(inner)):
-            return given if self.decisive(given) else inner
+        if is_sure(self.decisive(inner)):
+            return inner
+        if self.decisive(given):
+            return given
         receiver = receiver_of(call)
         own = self.of(receiver) if receiver and self.may_hold_shader(receiver) else []
         if self.decisive(own):
@@ -561,6 +571,12 @@ class Making:
                 yield end.maker.call
             elif isinstance(end.maker, src.Carried):
                 yield from self._setters(self.ev.objects.behind(end.maker))
+
+
+def _is_noted(recipe: Recipe, call: Expr) -> bool:
+    """Whether it comes from an earlier `list.set_program(…)` on one of a call's arguments."""
+    binds = (each for each in recipe.calls if loading.BINDER_NAME.fullmatch(name_of(each)))
+    return any(each != call and receiver_of(each) for each in binds)
 
 
 def is_same_object(one: Expr, other: Expr) -> bool:

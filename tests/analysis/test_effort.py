@@ -1,5 +1,7 @@
 """The evaluator's shortcuts must not change what it says about a count."""
 
+import pytest
+
 KERNEL = "__global__ void k(float* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 0; }\n"
 
 
@@ -135,3 +137,39 @@ def test_a_barrier_is_seen_beside_a_call_into_a_huge_library(project):
     void run(float* out) { k<<<1, 64>>>(out); }"""
     text = f"{library}__device__ int ALL() {{ {calls} return 0; }}{kernel}"
     assert ("divergent-barrier", "a.cu", 705) in project({"a.cu": text}).findings()
+
+
+GUARDED = """template <int N> __global__ void g(float* out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = N;
+}
+"""
+
+
+def test_callers_of_a_function_with_many_launches_do_not_multiply_them(project):
+    launches = "".join(f"if (kind == {n}) g<{n}><<<groups, 64>>>(out, n);\n" for n in range(20))
+    wrapper = f"void launch(float* out, int n, int groups, int kind) {{\n{launches}}}\n"
+    caller = "void use%d(float* out, int n, int kind) { launch(out, n, %s, kind); }\n"
+    for last, rules in (("(n + 63) / 64", set()), ("n / 64", {"truncating-division"})):
+        counts = ["(n + 63) / 64"] * 5 + [last]
+        callers = "".join(caller % each for each in enumerate(counts))
+        report = project({"a.cu": GUARDED + wrapper + callers}).lint()
+        assert [len(row.kernels) for row in report.dispatches] == [1] * 20
+        assert {finding.rule for finding in report.findings} == rules
+
+
+@pytest.mark.parametrize(("statements", "count"), [(10, 3), (2500, None)])
+def test_a_giant_function_leaves_unknown_what_it_may_write(project, statements, count):
+    setter = "void set(int& n) {" + "pad();" * statements + "n = 3; }"
+    host = "void run(float* out) { int n = 7; set(n); k<<<n, 64>>>(out); }"
+    (row,) = dispatches(project, {"a.cu": KERNEL + setter + host})
+    assert row.counts == (count, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "between", ["", "int most; cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most, f, 64, 0);"]
+)
+def test_a_kernel_is_followed_through_its_address(project, between):
+    host = f"void run(float* out, int n) {{ auto f = &g<1>; {between} f<<<n / 64, 64>>>(out, n); }}"
+    found = project({"a.cu": GUARDED + host}).findings()
+    assert [rule for rule, _, _ in found] == ["truncating-division"]

@@ -106,3 +106,14 @@ def test_a_call_that_may_be_of_a_pointer_ties_no_dispatch_to_its_whole_file(proj
     monkeypatch.setattr(routes, "Engine", None)
     project({"main.cpp": "// A note.\n" + host})
     assert project.findings(cache=True) == [("truncating-division", "main.cpp", 8)]
+
+
+def test_an_edit_to_a_function_that_only_reads_the_same_global_evaluates_no_dispatch(
+    project, monkeypatch
+):
+    host = PASSES.replace("n + 1", "n + tile").replace("    glDispatch", "tile = 64; glDispatch")
+    project({"main.cpp": host, "narrow.comp": HOSTS["cpp"].shader[1] % 64})
+    assert project.findings(cache=True) == [("truncating-division", "main.cpp", 6)]
+    monkeypatch.setattr(routes, "Engine", None)
+    project({"main.cpp": host.replace("n + tile", "n - tile")})
+    assert project.findings(cache=True) == [("truncating-division", "main.cpp", 6)]

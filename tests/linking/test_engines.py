@@ -70,6 +70,29 @@ FLUSHED = """struct List {
     void other() { current = compile("Blur.hlsl"); }
 };
 void run(List& commands) { commands.set_program("Sharpen.hlsl"); commands.dispatch(4); }"""
+FLUSHING = """struct List {
+    ID3D12GraphicsCommandList* list;
+    void set_program(const char* path) { note(this, path); }
+    void flush() { list->SetPipelineState(lookUp()); }
+    void dispatch(unsigned x) { flush(); list->Dispatch(x, 1, 1); }
+};
+"""
+NOTED_BY_A_HELPER = """void choose(List& commands) { commands.set_program("Sharpen.hlsl"); }
+void run(List& commands) {
+    commands.set_program("Blur.hlsl");
+    choose(commands);
+    commands.dispatch(4);
+}"""
+NOTED_BEFORE_A_LOOP = """void run(List& commands, int rounds) {
+    commands.set_program("Sharpen.hlsl");
+    for (int i = 0; i < rounds; i++) commands.dispatch(4);
+}"""
+NOTED_BY_A_STATIC = """List* recording();
+struct Commands {
+    static void SetShader(const char* path) { recording()->set_program(path); }
+    static void Dispatch(unsigned x) { recording()->dispatch(x); }
+};
+void run() { Commands::SetShader("Sharpen.hlsl"); Commands::Dispatch(4); }"""
 FILLED_LATER = """struct Batch { ID3D12PipelineState* pso = nullptr; };
 struct Queue {
     std::vector<Batch> all;
@@ -81,6 +104,9 @@ void queue(Queue* queue) { Batch& batch = queue->add(); fill(batch); }""" % (RUN
 HOSTS = {
     "filled later": FILLED_LATER,
     "flushed": FLUSHED % "list->SetPipelineState(current);",
+    "noted by a helper": FLUSHING + NOTED_BY_A_HELPER,
+    "noted before a loop": FLUSHING + NOTED_BEFORE_A_LOOP,
+    "noted by a static method": FLUSHING + NOTED_BY_A_STATIC,
     "table": LOADED_INTO_A_TABLE,
     "switch": SWITCH + BY_ID,
     "rows": ROWS + BY_ID,
@@ -101,6 +127,18 @@ def roots(project, files):
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_one_kernel_is_linked(project, host):
     assert roots(project, {"host.cpp": HOSTS[host]}) == [["Sharpen.hlsl"]]
+
+
+def test_a_link_through_any_object_of_a_class_says_so(project):
+    host = """struct Pass { ID3D12PipelineState* pso; };
+Pass* fromPlugin();
+Pass own;
+void prepare() { own.pso = compile("Sharpen.hlsl"); }
+void run(ID3D12GraphicsCommandList* list) { Pass* pass = %s; %s }"""
+    for given, assumed in (("fromPlugin()", ["only-declarer"]), ("&own", [])):
+        files = SHADERS | {"host.cpp": host % (given, RUN % "pass->pso")}
+        ((link,),) = (row.kernels for row in project(files).lint().dispatches)
+        assert [each.kind for each in link.assumptions] == assumed
 
 
 def test_a_line_is_one_dispatch_however_many_back_ends_lie_under_it(project):

@@ -527,3 +527,15 @@ class Sim : MonoBehaviour {{
 }}""",
     }
     assert [rule for rule, _, _ in project(files).findings(select=("SL6",))] == rules
+
+
+@pytest.mark.parametrize(("used", "rules"), [("place", []), ("force", ["cross-group-race"])])
+def test_a_copied_struct_races_only_by_the_fields_that_are_used(project, used, rules):
+    body = f"""Body own = Bodies[id.x]; float pull = 0;
+    for (uint j = 0; j < W; j++) {{ Body other = Bodies[j]; pull += other.{used} - own.place; }}
+    own.force = pull;
+    Bodies[id.x] = own;"""
+    head = "struct Body { float place; float force; }; RWStructuredBuffer<Body> Bodies;"
+    assert [
+        rule for rule, _, _ in project(hlsl(body, head=head)).findings(select=("SL6",))
+    ] == rules

@@ -576,7 +576,9 @@ class Making:
 def _is_noted(recipe: Recipe, call: Expr) -> bool:
     """Whether it comes from an earlier `list.set_program(…)` on one of a call's arguments."""
     binds = (each for each in recipe.calls if loading.BINDER_NAME.fullmatch(name_of(each)))
-    return any(each != call and receiver_of(each) for each in binds)
+    handed = {each.text for each in operands_of(call)}
+    is_helper = not loading.BINDER_NAME.fullmatch(name_of(call))
+    return is_helper and any(each.text in handed for each in map(receiver_of, binds) if each)
 
 
 def is_same_object(one: Expr, other: Expr) -> bool:

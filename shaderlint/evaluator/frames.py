@@ -53,6 +53,12 @@ class Frame:
     def parameters(self) -> tuple[ir.Declarator, ...]:
         return self.flow.parameters
 
+    def declaring(self, type_name: str) -> Frame | None:
+        """This function, or one around it, if its body declares a type."""
+        if self.function and type_name in self.function.local_types:
+            return self
+        return self.closure.frame.declaring(type_name) if self.closure else None
+
     def in_head(self, node: ir.Node) -> Expr:
         return _make(Expr, (node, self.flow.head, self))
 

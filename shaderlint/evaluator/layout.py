@@ -152,6 +152,8 @@ class Shapes:
         if of.is_array:
             element = self.of_type(of.element or UNKNOWN, frame)
             return self._array(element, of.length) if of.length else None
+        if of.written and of.written.frame.declaring(of.name):
+            return self._base(of.written, of.name, (), ())
         named = self._named(frame, of.name, (), ()) if of.name else None
         if of.width and of.bytes and (not of.name or frame.unit.language == "wgsl"):
             return Vector(of.kind, of.bytes, of.width)
@@ -207,8 +209,8 @@ class Shapes:
         if name == "auto" and own:
             # An unnamed record, whose variable follows it.
             name = next(filter(own.__contains__, expr.step.code.texts[expr.node.last :]), name)
-        if name in own:
-            return (body := own[name]) and self._struct(name, body, frame)
+        if not scope and (home := frame.declaring(name)) and home.function:
+            return (body := home.function.local_types[name]) and self._struct(name, body, home)
         if not scope and (bound := ev.calls.template(frame, name)):
             return self.of(bound)
         if not scope and (local := ev.names.local(expr.point, name, expr.node.first)):

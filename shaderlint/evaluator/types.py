@@ -372,6 +372,8 @@ class Types:
         if self._ev.calls.is_template(frame, name):
             bound = self._ev.calls.template(frame, name)
             return UNKNOWN if bound is None else self._bound(bound)
+        if not scope and frame.unit.language == "cpp" and frame.declaring(name):
+            return Type(name, written=expr)  # No namesake outside the function is meant.
         if name == "Self":
             return self.of_record(self._ev.names.own_class(frame))
         record = self._ev.lookup.record(frame.unit, name, frame.scope, scope)

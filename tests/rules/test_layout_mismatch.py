@@ -677,14 +677,16 @@ def test_a_script_is_paired_with_its_own_copy_of_a_shader(project):
 
 
 @pytest.mark.parametrize(("alignment", "count"), [("alignas(16) ", 0), ("", 1)])
-def test_a_functions_own_struct_hides_its_namesake(project, alignment, count):
+def test_a_lambdas_own_struct_hides_its_namesake(project, alignment, count):
     own = f"struct Step {{ uint32_t count; {alignment}glm::vec3 wind; float seconds; }};"
     files = changed(
         VULKAN,
         "uint32_t count; alignas(16) glm::vec3 wind; float seconds;",
         "glm::mat4 turn;",
         "Step now{count};",
-        own + " const Step now{count};",
+        "later([=] { " + own + " const Step now{count};",
+        "/ 64, 1, 1);",
+        "/ 64, 1, 1); });",
     )
     found = mismatches(project, files)
     assert len(found) == count

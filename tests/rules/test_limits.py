@@ -150,3 +150,16 @@ layout(local_size_x = 256) in;
 shared float tile[gl_WorkGroupSize.x * 3];
 void main() { tile[gl_LocalInvocationID.x] = 1; }"""
     assert [row.shared_bytes for row in project({"a.comp": shader}).lint().kernels] == [256 * 3 * 4]
+
+
+@pytest.mark.parametrize(("other", "rules"), [("0", []), ("1 << 30", ["too-many-groups"])])
+def test_an_unsigned_zero_that_switches_a_pass_off_is_no_huge_count(project, other, rules):
+    host = """template <class T> T up(T x, T y) { return 1 + ((x - 1) / y); }
+    struct Pass {
+        uint32_t sets = 0, size = 0;
+        void set(uint32_t a, uint32_t b) { sets = a; size = b; }
+        void run(ID3D12GraphicsCommandList* list) { list->Dispatch(up(sets * size, 64u), 1, 1); }
+    };
+    void choose(Pass& pass, bool on) { if (on) pass.set(128, 512); else pass.set(%s, 1); }"""
+    found = project({"a.cpp": host % other}).findings(select=("too-many-groups",))
+    assert [rule for rule, _, _ in found] == rules

@@ -539,3 +539,12 @@ def test_a_copied_struct_races_only_by_the_fields_that_are_used(project, used, r
     assert [
         rule for rule, _, _ in project(hlsl(body, head=head)).findings(select=("SL6",))
     ] == rules
+
+
+@pytest.mark.parametrize(("test", "rules"), [("== 0", []), ("< 8", ["shared-memory-race"])])
+def test_one_thread_alone_draws_the_first_ticket(project, test, rules):
+    body = f"""__shared__ int total; if (tx == 0) total = 0; __syncthreads();
+    int ticket = atomicAdd(&total, in[x] > 0 ? 2 : 1); __syncthreads();
+    if (ticket {test}) total = total * 2 + tx;
+    __syncthreads(); out[x] = total;"""
+    assert [rule for rule, _, _ in project(cuda(body)).findings(select=("SL6",))] == rules

@@ -39,7 +39,9 @@ def _comparisons(event: Event) -> Iterator[tuple[Term, set[int]]]:
 
 
 def exclude_each_other(sides: Sequence[tuple[Event, int]]) -> bool:
-    """Whether the tests above some accesses ask opposite things of the same data."""
+    """Whether the tests above some accesses ask opposite things of the same data, or one ticket."""
+    if set.intersection(*(set(_tickets(event)) for event, _ in sides)):
+        return True
     allowed: dict[tuple[Any, Any], set[int]] = {}
     for event, thread in sides:
         for term, signs in _comparisons(event):
@@ -50,6 +52,15 @@ def exclude_each_other(sides: Sequence[tuple[Event, int]]) -> bool:
                 if not left:
                     return True
     return False
+
+
+def _tickets(event: Event) -> Iterator[Term]:
+    """The tests that an atomic gave some one number, which it does to one thread."""
+    for term, signs in _comparisons(event):
+        drawn, wanted = sorted(map(uncast, term.args), key=lambda each: each.value is not None)
+        is_drawn = type(drawn) is Derived and drawn.ids & TICKET and drawn.data == "?"
+        if signs == {0} and is_drawn and wanted.value is not None:
+            yield term
 
 
 def _identity(event: Event, term: Term, thread: int) -> Any:

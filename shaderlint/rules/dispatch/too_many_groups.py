@@ -125,13 +125,19 @@ def _check_threads(
                     )
 
 
+def _is_below_zero(term: Term) -> bool:
+    """Before an unsigned type makes it large."""
+    left, right = (each.value or 0 for each in term.args) if term.op == "-" else (0, 0)
+    return (term.value or 0) < 0 or left < right
+
+
 def _report(
     dispatch: Dispatch, way: Way, broken: Broken, groups: str, where: str
 ) -> Iterator[Claim]:
     if asks_device(dispatch) or not way.is_feasible or way.contradicts(dispatch):
         return
-    # `(n - 1) / 64 + 1` wraps round for the zero that a variable starts with.
-    if not way.is_certain and any((part.value or 0) < 0 for part in subterms(*way.terms)):
+    # `(n - 1) / 64 + 1` wraps round for the zero that says that there is nothing to do.
+    if not way.is_certain and any(map(_is_below_zero, subterms(*way.terms))):
         return
     yield Claim(
         RULE,

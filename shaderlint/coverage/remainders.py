@@ -223,6 +223,8 @@ def _may_be_any_size(trial: Trial, reading: Reading) -> bool:
     if extent.value is not None:
         # Beside other values, a tiny one is a member's placeholder.
         return trial.way.is_certain or extent.value > (trial.value(reading.divisor) or 0)
+    if uncast(reading.divisor).role == "length":
+        return False  # Data's total and the length of its rows do not vary apart.
     # Padding with a division of unknown type would be taken for a float's, which pads nothing.
     vague = any(part.op == "/" and part.kind == "unknown" for part in subterms(extent))
     # Of three factors, one is nearly always held to a multiple somewhere out of sight.

@@ -59,3 +59,17 @@ fn run(pass: &mut wgpu::ComputePass, probes: Query<(&Window, &Probe)>) {{
     for (window, probe) in probes.iter() {{ pass.dispatch_workgroups(probe.side / 8, 1, 1); }}
 }}"""
     assert alarms(project, {"main.rs": program}, is_linked=False) == expected
+
+
+ROWS = """__global__ void scale(float* out, int d) {
+    for (int i = threadIdx.x; i < d; i += blockDim.x) out[blockIdx.x * d + i] *= 2;
+}
+void run(torch::Tensor& t) {
+    int d = t.size(-1);
+    scale<<<t.numel() / d, std::min(d, 1024)>>>(t.data_ptr<float>(), d);
+}"""
+
+
+def test_a_tensor_is_a_whole_number_of_its_rows(project):
+    assert project({"a.cu": ROWS}).findings() == []
+    assert [len(row.kernels) for row in project.lint().dispatches] == [1]

@@ -548,3 +548,16 @@ def test_one_thread_alone_draws_the_first_ticket(project, test, rules):
     if (ticket {test}) total = total * 2 + tx;
     __syncthreads(); out[x] = total;"""
     assert [rule for rule, _, _ in project(cuda(body)).findings(select=("SL6",))] == rules
+
+
+@pytest.mark.parametrize(("limit", "rules"), [(16, []), (32, ["shared-array-too-small"])])
+def test_a_stray_read_that_select_drops_is_harmless(project, limit, rules):
+    source = f"""@group(0) @binding(0) var<storage, read_write> values: array<u32>;
+    var<workgroup> tile: array<u32, 16>;
+    @compute @workgroup_size(64) fn work(@builtin(local_invocation_index) lane: u32) {{
+        if lane < 16 {{ tile[lane] = values[lane]; }}
+        workgroupBarrier();
+        values[64 + lane] = select(0u, tile[lane], lane < {limit});
+    }}"""
+    found = project({"a.wgsl": source}).findings(select=("shared-array-too-small",))
+    assert [rule for rule, _, _ in found] == rules

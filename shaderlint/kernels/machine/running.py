@@ -260,7 +260,9 @@ def _strays(m: Machine, region: Region, length: int | None = None) -> Iterator[S
             threads, lengths, is_before = found
             used = m.log.readers(event, surely=True) if not event.writes else event.mask.sure
             thread = next((n for n in threads if used >> 8 * n & 1), None)
-            if thread is not None or not is_before:
+            # `select` reads both its arms, and what a thread then drops does no harm.
+            kept = used if thread is not None or event.writes else m.log.readers(event)
+            if thread is not None or (not is_before and any(kept >> 8 * n & 1 for n in threads)):
                 seen.add(event.at)
                 touch = event.touch(threads[0] if thread is None else thread)
                 others = tuple(_doubtful_strays(region, length))

@@ -17,6 +17,11 @@ __global__ void scale(float* a, int n) {
     if (GUARD) a[i] *= 2.0f;
 }
 """
+LONE_GLSL = """#version 450
+layout(local_size_x = %d) in;
+layout(std430, binding = 0) buffer Values { float values[]; };
+void main() { if (gl_GlobalInvocationID.x < values.length()) values[gl_GlobalInvocationID.x] = 0; }
+"""
 SCALE = KERNEL.replace("GUARD", "i < n")
 LAUNCH = "void run(float* a, int n) { scale<<<(n + BLOCK - 1) / BLOCK, BLOCK>>>(a, n); }\n"
 SHADE = """\
@@ -177,6 +182,16 @@ CHANGES = {
     "a shader in a project of its own": (
         {**unity(), "shaders/shaderlint.toml": ""},
         ("shaders/Tile.hlsl", unity(size=4)["shaders/Tile.hlsl"]),
+        "divisor-mismatch",
+    ),
+    "a lone shader in a project of its own": (
+        {
+            "shaders/shaderlint.toml": "",
+            "shaders/fill.comp": LONE_GLSL % 64,
+            "main.cpp": 'void run(int n) { glUseProgram(load("fill.comp")); '
+            "glDispatchCompute((n + 63) / 64, 1, 1); }",
+        },
+        ("shaders/fill.comp", LONE_GLSL % 32),
         "divisor-mismatch",
     ),
     "a shader in a checkout of its own": (

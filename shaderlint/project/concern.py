@@ -41,8 +41,6 @@ class Concern:
 
     def includes(self, finding: Finding) -> bool:
         places, origins = list(places_of(finding)), overview(self._db).origins
-        if any(place.path in self._changed.readable for place in places):
-            return True  # The file may be another project's, and so out of this one's scope.
         parts = [part for at in places for part in origins.get((finding.rule, *at[:2]), ())]
         if not parts:
             return self.bears_on(finding.place.path)

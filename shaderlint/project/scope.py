@@ -60,9 +60,14 @@ class Scope:
 
     def bars(self, path: str) -> bool:
         """Whether findings here stay unreported, wherever their other end is."""
-        return matches(self._config.settings.exclude, self._root, path) or any(
-            is_under(path, folder) for folder in self._nested
-        )
+        return matches(self._config.settings.exclude, self._root, path) or self._is_nested(path)
+
+    def names_nested(self, path: str) -> bool:
+        """Whether a file was named that lies in another project, inside this one."""
+        return path in self._named and self._is_nested(path) and not self._hides(path, path)
+
+    def _is_nested(self, path: str) -> bool:
+        return any(is_under(path, folder) for folder in self._nested)
 
     def _named_above(self, path: str) -> str | None:
         if len(self._starts) == 1:

@@ -139,7 +139,9 @@ class Workspace:
             if any(path in scope for path in paths):
                 return True
             # Vendored findings stay out, as they do from a run on the whole project.
-            return bool(concern and any(p in whole for p in paths) and concern.includes(finding))
+            if concern is None or not any(path in whole for path in paths):
+                return False
+            return any(map(scope.names_nested, paths)) or concern.includes(finding)
 
         def consider(finding: Finding) -> None:
             nonlocal suppressed

@@ -149,7 +149,7 @@ class Evaluator(ABC):
         """Something better to say of a variable that a call may have written."""
         return term
 
-    def given_by(self, call: Expr, term: Term) -> Term:
+    def given_by(self, call: Expr, path: Path, term: Term) -> Term:
         """The same, of the result of a call that was entered."""
         return term
 
@@ -742,7 +742,7 @@ class Evaluator(ABC):
                 return term
         frame = self.calls.enter(call)
         result = self.result(frame, path) if frame else None
-        return result and self.given_by(call, result)
+        return result and self.given_by(call, path, result)
 
     def returned(self, frame: Frame, path: Path) -> src.Source | None:
         """Where the value that a call gives comes from."""

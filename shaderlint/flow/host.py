@@ -332,20 +332,21 @@ class HostEvaluator(Evaluator):
         if passed.position < 0 or passed.path or (term is not None and not term.ids & UNTRACED):
             return term
         written = operands_of(passed.call)[passed.position]
-        return self._if_read(passed.call, written, term) or term
+        return self._if_read(passed.call, written, (), term) or term
 
-    def given_by(self, call: Expr, term: Term) -> Term:
+    def given_by(self, call: Expr, path: Path, term: Term) -> Term:
         if self._is_overridden(call):
-            return self.unfollowed(call, ())
-        return (self._if_read(call, call, term) if term.ids & UNTRACED else None) or term
+            return self.unfollowed(call, path)
+        return (self._if_read(call, call, path, term) if term.ids & UNTRACED else None) or term
 
-    def _if_read(self, call: Expr, shown: Expr, term: Term | None) -> Term | None:
+    def _if_read(self, call: Expr, shown: Expr, path: Path, term: Term | None) -> Term | None:
         """A parser is too tangled to follow, but what comes out of it is plainly input."""
         frame = self.calls.enter(call)
         if frame is None or not reads_input(frame):
             return None
         kind = term.kind if term else "unknown"
-        return self.outside(shown, shown.text.rpartition("&")[2], (), True, kind)
+        label = label_of(shown.text.rpartition("&")[2], path)
+        return self.outside((shown, path), label, (), True, kind)
 
     def _is_overridden(self, call: Expr) -> bool:
         """What a C++ base class gives may only be the default for those that derive from it."""

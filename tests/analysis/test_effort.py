@@ -173,3 +173,26 @@ def test_a_kernel_is_followed_through_its_address(project, between):
     host = f"void run(float* out, int n) {{ auto f = &g<1>; {between} f<<<n / 64, 64>>>(out, n); }}"
     found = project({"a.cu": GUARDED + host}).findings()
     assert [rule for rule, _, _ in found] == ["truncating-division"]
+
+
+@pytest.mark.parametrize(("rows", "rules"), [("s.rows", []), ("s.cols", ["incomplete-coverage"])])
+def test_the_fields_that_a_parser_gives_are_values_of_their_own(project, rows, rules):
+    host = f"""
+    struct Settings {{ int cols, rows; }};
+    Settings settings(int argc, char** argv) {{
+        Settings s;
+        parser.add("cols", &s.cols).add("rows", &s.rows);
+        parser.run(argc, argv);
+        return s;
+    }}
+    __global__ void fill(float* out, int w, int h) {{
+        int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+        if (x < w && y < h) out[y * w + x] = 0;
+    }}
+    int main(int argc, char** argv) {{
+        Settings s = settings(argc, argv);
+        fill<<<dim3((s.cols + 15) / 16, ({rows} + 15) / 16), dim3(16, 16)>>>(out, s.cols, s.rows);
+    }}"""
+    (row,) = dispatches(project, {"a.cu": host})
+    assert (row.coverage.verdict == "proved") == (not rules)
+    assert [rule for rule, _, _ in project({"a.cu": host}).findings()] == rules

@@ -33,7 +33,8 @@ from shaderlint.queries import Database, query
 from shaderlint.source.kinds import language_of
 from shaderlint.source.paths import folder_of, is_under
 from shaderlint.source.words import files_with
-from shaderlint.symbolic.terms import GROUP, LOCAL
+from shaderlint.symbolic.rewrite import subterms
+from shaderlint.symbolic.terms import GROUP, LOCAL, PER_THREAD, UNTRACED
 from shaderlint.syntax.definitions import ShaderSource
 
 
@@ -204,7 +205,10 @@ def _reads(
         seen |= read.ids if read.flat else 0
     for access in kernel.behaviour.accesses:
         for term in (*access.indices, *(held.term for held in access.conditions)):
-            seen |= term.ids & (sum(LOCAL) | sum(GROUP))
+            # An atomic's or a wave's result differs between threads, but reads no id.
+            read_in = [p for p in subterms(term) if p.op == "id"] if term.ids & UNTRACED else [term]
+            for part in read_in:
+                seen |= part.ids & PER_THREAD
     sizes = [run.size for run in runs] or ([kernel.size] if kernel.size else [])
     needed = 0
     for axis in range(3):

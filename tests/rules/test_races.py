@@ -561,3 +561,19 @@ def test_a_stray_read_that_select_drops_is_harmless(project, limit, rules):
     }}"""
     found = project({"a.wgsl": source}).findings(select=("shared-array-too-small",))
     assert [rule for rule, _, _ in found] == rules
+
+
+@pytest.mark.parametrize(("threads", "races"), [(32, False), (64, True)])
+def test_a_ticket_gives_an_unlaunched_kernel_no_second_axis(project, threads, races):
+    source = f"""__global__ void rotate(const float* in, float* out, unsigned* count) {{
+        __shared__ float ring[64];
+        const int t = threadIdx.x;
+        if (t < {threads}) {{
+            ring[t] = in[t];
+            float next = ring[(t + 1) % {threads}];
+            unsigned slot = atomicAdd(count, 1u);
+            out[slot] = next;
+        }}
+    }}"""
+    found = project({"a.cu": source}).findings(select=("SL6",))
+    assert [rule for rule, _, _ in found] == ["shared-memory-race"] * races

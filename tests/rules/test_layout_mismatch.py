@@ -649,7 +649,7 @@ def test_the_table_stops_at_the_first_field_that_differs(project):
         "     4  float3 wind    (12 bytes of padding)",
         "    16  float seconds  float3 wind",
     )
-    assert "12 bytes of padding before it on the host" in found.help
+    assert "12 bytes of padding on the host, before this field" in found.help
 
 
 @pytest.mark.parametrize(("stride", "number"), [("20", "24"), ("sizeof(float) * 5", "6")])

@@ -163,8 +163,8 @@ def _words(found: Mismatch, shared: Shared) -> tuple[str, str, str]:
         return (
             f"{name} is at byte {host} of {own}, but at byte {shader} in the shader",
             f"the host writes it at byte {host}, and the shader reads byte {shader}",
-            f"give both the same fields in the same order, or put {gap} bytes of padding before it "
-            + _side(shader, host),
+            f"give both the same fields in the same order, or put {gap} bytes of padding "
+            f"{_side(shader, host)}, before this field and any that have moved with it",
         )
     assert field is not None
     wanted = type_text(field.layout.shape)

@@ -329,7 +329,10 @@ class Library:
         if receiver and members.EXTENT.fullmatch(name) and not self._may_be_fixed(receiver, name):
             if all(part in COMPONENTS or isinstance(part, int) for part in path):
                 length = unknown(
-                    ("host", ev.key((key, path))), label_of(text, path), "length", "int"
+                    ("host", ev.key((key, path))),
+                    label_of(text, path),
+                    "length",
+                    "long" if name in members.WIDE else "int",
                 )
                 return length.at(call.origin)
         if isinstance(call.node, ir.Construct) and not name and not call.frame.dialect.script:

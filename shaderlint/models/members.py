@@ -9,6 +9,8 @@ EXTENT = re.compile(
     r"|depthOrArrayLayers)"
 )
 """Members and getters that give the extent of a resource or of some data. These are free."""
+WIDE = frozenset({"numel"})
+"""Those extents that have 64 bits."""
 SCALES = frozenset({"devicePixelRatio"})
 """Factors that are 1 on some machines, and otherwise not known."""
 INPUT = frozenset({"argv", "environ", "valueAsNumber"})

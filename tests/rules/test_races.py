@@ -577,3 +577,17 @@ def test_a_ticket_gives_an_unlaunched_kernel_no_second_axis(project, threads, ra
     }}"""
     found = project({"a.cu": source}).findings(select=("SL6",))
     assert [rule for rule, _, _ in found] == ["shared-memory-race"] * races
+
+
+@pytest.mark.parametrize(("held_in", "rules"), [("int64_t", ["index-overflow"]), ("int", [])])
+def test_a_tensor_counts_its_elements_in_64_bits(project, held_in, rules):
+    source = f"""__global__ void clear(float* out, int64_t n) {{
+        int64_t i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < n) out[i] = 0;
+    }}
+    void run(torch::Tensor& x) {{
+        {held_in} n = x.numel();
+        clear<<<(n + 255) / 256, 256>>>(x.data_ptr<float>(), n);
+    }}"""
+    found = project({"a.cu": source}).findings(select=("index-overflow",))
+    assert [rule for rule, _, _ in found] == rules

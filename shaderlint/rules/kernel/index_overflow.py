@@ -130,7 +130,8 @@ def _meant_to_be_wide(scene: Scene, access: Access) -> Claim | None:
         bound = scene.bind(length)
         if narrow not in subterms(*access.indices) or not _is_free(bound, ranges):
             continue
-        is_wide = all(each.kind == "long" for each in unknowns(bound))
+        held = (each for each in subterms(bound) if each.op in ("unknown", "cast"))
+        is_wide = all(each.kind == "long" for each in held)
         is_stepped = is_wide and any(each.role == "iteration" for each in unknowns(narrow))
         if is_stepped or any(_grows(scene, ranges, each, is_wide) for each in _products(narrow)):
             witness = "It is compared with a 64-bit length, but wraps before it gets there."

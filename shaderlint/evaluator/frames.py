@@ -135,6 +135,10 @@ class Stored:
     within: Frame | None = field(default=None, compare=False)
     """For a template's constant, where its initialiser is valued."""
 
+    @classmethod
+    def of(cls, found: Found) -> Stored:
+        return cls(found.definition.name, found.identity, found)
+
 
 Variable = Local | Stored
 

@@ -179,18 +179,17 @@ class Evaluator(ABC):
         """A small number for anything, so that unknowns never hash by address."""
         return self._keys.setdefault(thing, len(self._keys))
 
-    def lost(self, key: Hashable, label: str, kind: Kind = "unknown") -> Term:
-        return unknown((type(self).__name__, self.key(key)), label, "lost", kind)
+    def lost(
+        self, key: Hashable, label: str, kind: Kind = "unknown", detail: object = None
+    ) -> Term:
+        return unknown((type(self).__name__, self.key(key)), label, "lost", kind, detail=detail)
 
     def tally(self, key: Hashable, name: str, start: Term) -> Term | None:
         """Something better than lost, for a count of the items that pass a test."""
         return None
 
     def too_deep(self, key: Hashable) -> Term:
-        return self._given_up(key, "a value that is too long to follow")
-
-    def _given_up(self, key: Hashable, label: str, kind: Kind = "unknown") -> Term:
-        return unknown((type(self).__name__, self.key(key)), label, "lost", kind, detail=GIVEN_UP)
+        return self.lost(key, "a value that is too long to follow", detail=GIVEN_UP)
 
     def value(self, expr: Expr, path: Path = ()) -> Term:
         key = expr, path
@@ -214,7 +213,7 @@ class Evaluator(ABC):
             return const(term.value, term.kind, term.origin)
         if self.has_strings and (smaller := self.reduced(term)):
             return smaller
-        lost = self._given_up(term.digest, f"`{expr.text}`, which is too involved", term.kind)
+        lost = self.lost(term.digest, f"`{expr.text}`, which is too involved", term.kind, GIVEN_UP)
         return opaque("involved", (lost,), term.kind, term.origin, term.ids) if term.ids else lost
 
     def reduced(self, term: Term) -> Term | None:

@@ -173,7 +173,7 @@ class Entries:
         if enum is None or not isinstance(enum.definition, Record):
             return []
         fields = [Found(field, enum.unit) for field in enum.definition.fields[:MAX_OBJECTS]]
-        constants = (ev.constant(Stored(f.definition.name, f.identity, f), ()) for f in fields)
+        constants = (ev.constant(Stored.of(f), ()) for f in fields)
         return list(filter(None, constants))
 
     def _called(self, frame: Frame, most_files: int) -> tuple[list[Frame], bool]:

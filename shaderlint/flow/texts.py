@@ -204,7 +204,7 @@ class Texts:
         if enum is None or not isinstance(enum.definition, Record):
             return {}
         fields = (Found(field, enum.unit) for field in enum.definition.fields)
-        stored = [Stored(field.definition.name, field.identity, field) for field in fields]
+        stored = [Stored.of(field) for field in fields]
         values = (ev.variables.value(ev.constant(each, ())) for each in stored)
         return {value.value: each.name for each, value in zip(stored, values, strict=True) if value}
 

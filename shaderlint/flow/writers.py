@@ -143,9 +143,10 @@ class HostReaching(Reaching):
             return None
         if isinstance(variable, Local) and not _is_global(variable):
             # Any other function's variable of that name is its own.
-            return self._effects.setdefault(
-                (name, None), Effect(self._host, partial(_may_write, (name,)), only_nested=True)
-            )
+            if (name, None) not in self._effects:
+                is_direct = partial(_may_write, (name,))
+                self._effects[name, None] = Effect(self._host, is_direct, only_nested=True)
+            return self._effects[name, None]
         is_set = _is_set(frame, name)
         if (name, is_set) not in self._effects:
             is_global, words = _is_global(variable), (name, *self._accessors_of(frame, name))

@@ -79,8 +79,10 @@ class DeviceEvaluator(Evaluator):
         self.is_embedded = False
         self._numba = unit.language == "python"
 
-    def lost(self, key: Hashable, label: str, kind: Kind = "unknown") -> Term:
-        return super().lost(key, _PUT_IN if GAP_NAME in label else label, kind)
+    def lost(
+        self, key: Hashable, label: str, kind: Kind = "unknown", detail: object = None
+    ) -> Term:
+        return super().lost(key, _PUT_IN if GAP_NAME in label else label, kind, detail)
 
     def attribute(self, declaration: Expr, name: str) -> int | None:
         """The number in `@name(n)`, `[[vk::name(n)]]` or `layout(name = n)`."""

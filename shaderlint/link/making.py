@@ -141,8 +141,7 @@ class Making:
         if record is None or record.unit.language != "cpp" or ev.lookup.ancestors(record):
             return False
         if record not in self._data:
-            fields = (Stored(f.definition.name, f.identity, f) for f in ev.types.fields(record))
-            parts = [ev.types.of_variable(field) for field in fields]
+            parts = [ev.types.of_variable(Stored.of(field)) for field in ev.types.fields(record)]
             parts = [each.element or each if not each.pointer else each for each in parts]
             self._data[record] = False
             kinds = {"float" if self._is_data(each) else each.kind for each in parts}
